@@ -1,0 +1,1 @@
+"""What every other part agrees on: protocols, the schedule, seeds and errors."""

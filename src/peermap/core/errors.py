@@ -1,0 +1,17 @@
+"""Errors that a user can act on. The command line shows them without a traceback."""
+
+
+class PeermapError(Exception):
+    """Base of all errors that peermap raises on purpose."""
+
+
+class InputError(PeermapError, ValueError):
+    """The data or the settings cannot give a right answer."""
+
+
+class PluginError(PeermapError):
+    """A plugin failed to load, or broke the contract of its hook."""
+
+
+class DataWarning(UserWarning):
+    """Something in the data was dropped or looks wrong."""

@@ -1,0 +1,1 @@
+"""Reading and screening files, public data sets and the simulated market."""

@@ -1,0 +1,68 @@
+"""A simulated market with planted sectors, for demos, tests and benchmarks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import InputError
+from peermap.core.limits import check_company_count
+
+
+@dataclass(frozen=True)
+class SimulatedMarket:
+    """Invented returns (dates by companies) and the 4-digit code planted in each company."""
+
+    returns: pd.DataFrame
+    industries: pd.DataFrame
+
+    @property
+    def sectors(self) -> pd.Series:
+        """The planted sector of each company, counted from 0."""
+        return self.industries["sim"].str[:2].astype(int).rename("sector") - 10
+
+
+def simulate_market(
+    n_companies: int = 120,
+    n_days: int = 2016,
+    n_sectors: int = 6,
+    *,
+    sector_strength: float = 1.0,
+    sector_edge: float = 0.0,
+    seed: int = 0,
+) -> SimulatedMarket:
+    """Draw daily returns from a market, sectors, two industries a sector and own noise.
+
+    Parameters
+    ----------
+    sector_strength
+        Scales the sector and industry factors; 0 leaves no groups to find.
+    sector_edge
+        Annual expected return added to even sectors and taken from odd ones. At 0 every
+        company has the same expected return.
+    """
+    check_company_count(n_companies)
+    if not 1 <= n_sectors <= min(n_companies, 90):
+        raise InputError(f"n_sectors must be from 1 to {min(n_companies, 90)}, not {n_sectors}.")
+    random = np.random.default_rng(seed)
+    industry = random.permutation(n_companies) % (2 * n_sectors)
+    sector = industry % n_sectors
+
+    def shocks(count: int, volatility: float) -> np.ndarray:
+        # Student's t with 6 degrees of freedom has fat tails and variance 1.5.
+        return random.standard_t(6, (n_days, count)) * volatility / np.sqrt(1.5)
+
+    returns = (
+        (0.08 + sector_edge * np.where(sector % 2, -1, 1)) / 252
+        + shocks(1, 0.009) * random.uniform(0.8, 1.2, n_companies)
+        + sector_strength * shocks(n_sectors, 0.007)[:, sector]
+        + sector_strength * shocks(2 * n_sectors, 0.003)[:, industry]
+        + shocks(n_companies, 0.012) * random.uniform(0.8, 1.3, n_companies)
+    )
+    ids = pd.Index([f"SIM{number:05d}" for number in range(n_companies)], name="company")
+    dates = pd.bdate_range("2000-01-03", periods=n_days, name="date")
+    codes = [f"{10 + s}{10 + i // n_sectors}" for s, i in zip(sector, industry, strict=True)]
+    return SimulatedMarket(
+        pd.DataFrame(np.maximum(returns, -0.9), index=dates, columns=ids),
+        pd.DataFrame({"sim": codes}, index=ids),
+    )

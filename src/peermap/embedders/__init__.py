@@ -1,0 +1,1 @@
+"""How returns become features, and features become a map."""

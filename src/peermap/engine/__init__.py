@@ -1,0 +1,1 @@
+"""Candidates, selection and the walk-forward test. It knows protocols, never methods."""

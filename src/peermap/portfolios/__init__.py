@@ -1,0 +1,1 @@
+"""Models that turn past group returns into weights."""

@@ -1,0 +1,1 @@
+"""Sharpe ratio inference and the quality of groups."""
