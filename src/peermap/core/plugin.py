@@ -1,0 +1,174 @@
+"""The guarded door to a plugin: it gets copies, and what it returns is checked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import InputError, PluginError
+from peermap.core.groups import renumber
+from peermap.core.protocols import FAILED, BatchedPortfolioModel, Floats, Labels
+
+
+class BrokenContractError(PluginError):
+    """A plugin answered in the wrong form, as opposed to finding no answer."""
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """An object made by a plugin, with the name by which errors and manifests know it.
+
+    Attributes
+    ----------
+    fingerprint
+        Identifies the code behind the object. It is None for an object that the user made,
+        whose results are therefore never cached.
+    """
+
+    kind: str
+    name: str
+    instance: Any
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    origin: str = "your own object"
+    fingerprint: str | None = None
+
+    @property
+    def label(self) -> str:
+        """The name and settings, such as ``tsne(perplexity=13)``."""
+        shown = [f"{key}={_show(value)}" for key, value in sorted(self.settings.items())]
+        return f"{self.name}({', '.join(shown)})" if shown else self.name
+
+    def __str__(self) -> str:
+        return f"The {self.kind} '{self.label}' ({self.origin})"
+
+    @property
+    def is_batched(self) -> bool:
+        """Whether a portfolio model can work from means and covariances."""
+        return isinstance(self.instance, BatchedPortfolioModel)
+
+    def check(self, n_companies: int) -> None:
+        """Let the plugin refuse this many companies before any long work."""
+        if hasattr(self.instance, "check"):
+            with self.blamed(let_through=InputError):
+                self.instance.check(n_companies)
+
+    def embed(self, features: Floats, *, seed: int) -> Floats:
+        """Call an embedder."""
+        with self.blamed():
+            points = self.instance.embed(_copy(features), seed=seed)
+        points = self._array(points, (len(features), None))
+        if not np.isfinite(points).all():
+            raise BrokenContractError(f"{self} returned coordinates that are not finite.")
+        return points
+
+    def partition(
+        self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]
+    ) -> tuple[Labels, str | None]:
+        """Call a clusterer. Return labels with bad cells `FAILED`, and the first cause."""
+        shape = (len(n_groups), len(seeds), len(points))
+        try:
+            with self.blamed():
+                answer = self.instance.partition(_copy(points), list(n_groups), list(seeds))
+        except PluginError as error:
+            labels = np.full(shape, FAILED, dtype=np.int32)
+            if labels[..., 0].size > 1:  # one bad cell must not cost the others
+                for row, column in np.ndindex(shape[:2]):
+                    cell, _ = self.partition(points, [n_groups[row]], [seeds[column]])
+                    labels[row, column] = cell[0, 0]
+            return labels, str(error)
+        labels = self._labels(answer, shape)
+        counts = labels.max(axis=2) + 1
+        bad = (labels < 0).any(axis=2) | (counts != np.asarray(n_groups)[:, None])
+        if not bad.any():
+            return labels, None
+        row, column = np.argwhere(bad)[0]
+        cause = f"{self} did not put every company in one of exactly {n_groups[row]} groups"
+        cause += f" (it made {counts[row, column]})."
+        labels[bad] = FAILED
+        return labels, cause
+
+    def groupings(
+        self, companies: pd.DataFrame, challenged: Labels | None, *, seed: int
+    ) -> dict[str, Labels]:
+        """Call a benchmark."""
+        challenged = None if challenged is None else challenged.copy()
+        with self.blamed(let_through=InputError):
+            rows = dict(self.instance.groupings(companies.copy(), challenged, seed=seed))
+        rows = {str(name): self._labels(rows[name], (None, len(companies))) for name in rows}
+        if any((labels < 0).any() for labels in rows.values()):
+            raise BrokenContractError(f"{self} left a company without a group.")
+        return rows
+
+    def weights(self, returns: Floats) -> Floats:
+        """Call a portfolio model on one window."""
+        with self.blamed():
+            weights = self.instance.weights(_copy(returns))
+        return self._invested(self._array(weights, returns.shape[1:]))
+
+    def weights_from_moments(self, means: Floats, covariances: Floats) -> Floats:
+        """Call a portfolio model on one day's moments, which the caller makes afresh."""
+        with self.blamed():
+            weights = self.instance.weights_from_moments(means, covariances)
+        return self._invested(self._array(weights, means.shape))
+
+    def score(self, train: pd.DataFrame, later: pd.DataFrame, groupings: pd.DataFrame) -> Floats:
+        """Call an objective. A score that is not finite becomes NaN."""
+        with self.blamed():
+            scores = self.instance.score(train.copy(), later.copy(), groupings.copy())
+        scores = self._array(scores, (len(groupings),))
+        return np.where(np.isfinite(scores), scores, np.nan)
+
+    @contextmanager
+    def blamed(self, let_through: type[Exception] = PluginError) -> Iterator[None]:
+        """Put this plugin's name on whatever goes wrong inside the block."""
+        try:
+            yield
+        except (PluginError, let_through):
+            raise
+        except (Exception, SystemExit) as error:
+            raise PluginError(f"{self} failed: {type(error).__name__}: {error}") from error
+
+    def _array(self, answer: Any, shape: tuple[int | None, ...]) -> Floats:
+        try:
+            array = np.asarray(answer, dtype=np.float64)
+        except (TypeError, ValueError):
+            raise BrokenContractError(f"{self} did not return an array of numbers.") from None
+        if array.shape != shape and (
+            array.ndim != len(shape)
+            or array.size == 0
+            or any(
+                wanted not in (None, got) for wanted, got in zip(shape, array.shape, strict=True)
+            )
+        ):
+            wanted = str(shape).replace("None", "any")
+            raise BrokenContractError(f"{self} returned shape {array.shape}, not {wanted}.")
+        return array
+
+    def _labels(self, answer: Any, shape: tuple[int | None, ...]) -> Labels:
+        labels = self._array(answer, shape)
+        if not ((np.abs(labels) < 2**31) & (labels == np.round(labels))).all():
+            raise BrokenContractError(f"{self} returned labels that are not whole numbers.")
+        return renumber(labels.astype(np.int32))
+
+    def _invested(self, weights: Floats) -> Floats:
+        # A sum of -1 is a fully invested short position. NaN, meaning no answer, passes.
+        with np.errstate(invalid="ignore"):
+            totals = weights.sum(axis=-1)
+            wrong = np.abs(np.abs(totals) - 1) > 1e-4 * np.abs(weights).sum(axis=-1)
+        if wrong.any():
+            total = np.extract(wrong, totals)[0]
+            raise BrokenContractError(f"{self} returned weights that sum to {total:.6g}, not 1.")
+        return weights
+
+
+def _copy(array: Floats) -> Floats:
+    # A view, even a read-only one, would expose later rows through `.base`.
+    return np.array(array, dtype=np.float64, order="C")
+
+
+def _show(value: Any) -> str:
+    # 13 and 13.0 must give one label, since seeds derive from it.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

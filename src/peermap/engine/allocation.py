@@ -1,0 +1,121 @@
+"""Asking a portfolio model for weights, one day at a time, from that day's past alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from peermap.core.compiled import kernel
+from peermap.core.errors import PluginError
+from peermap.core.groups import group_returns
+from peermap.core.plugin import BrokenContractError, Plugin
+from peermap.core.protocols import Floats, Labels
+
+# Group returns of one batch stay below this many numbers (64 MB).
+BATCH_NUMBERS = 2**23
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """Weights of groups, and the mean return that they earned in their own window.
+
+    Shapes are (days, groupings, groups), padded with zeros, and (days, groupings). Both are
+    NaN where the model had no answer; `cause` then holds what it raised, if it did.
+    """
+
+    weights: Floats
+    expected: Floats
+    cause: str | None
+
+
+def allocate(
+    model: Plugin, history: Floats, labels: Labels, window: int, days: Sequence[int]
+) -> Allocation:
+    """Weights for each row in `days`, from the `window` rows of `history` before it.
+
+    `history` is (rows, companies) with no gaps. `labels` is (groupings, companies), numbered
+    from 0 without holes, with -1 for a company that is left out.
+    """
+    counts = labels.max(axis=1) + 1
+    weights = np.zeros((len(days), len(labels), max(counts.max(), 1)))
+    expected = np.zeros((len(days), len(labels)))
+    past = history[days[0] - window : days[-1]]
+    offsets = [day - days[0] for day in days]
+    causes: list[str] = []
+    for count in map(int, np.unique(counts[counts > 0])):
+        rows = np.flatnonzero(counts == count)
+        size = max(1, BATCH_NUMBERS // (count * (window + count)))
+        # With more groups than days, a covariance matrix is larger than the returns behind it.
+        solve = _from_moments if model.is_batched and count < window else _from_returns
+        for batch in np.split(rows, range(size, len(rows), size)):
+            series = group_returns(past, labels[batch], count)
+            solved, means = solve(model, series, window, offsets, causes)
+            weights[:, batch, :count] = solved
+            with np.errstate(invalid="ignore"):
+                expected[:, batch] = (solved * means).sum(axis=2)
+    failed = ~np.isfinite(expected)
+    weights[failed], expected[failed] = np.nan, np.nan
+    return Allocation(weights, expected, causes[0] if causes else None)
+
+
+def _from_returns(
+    model: Plugin, series: Floats, window: int, offsets: list[int], causes: list[str]
+) -> tuple[Floats, Floats]:
+    weights, means = np.full((2, len(offsets), *series.shape[:2]), np.nan)
+    for day, offset in enumerate(offsets):
+        for grouping, returns in enumerate(series[:, :, offset : offset + window]):
+            means[day, grouping] = returns.mean(axis=1)
+            try:
+                weights[day, grouping] = model.weights(returns.T)
+            except BrokenContractError:
+                raise
+            except PluginError as error:
+                causes.append(str(error))
+    return weights, means
+
+
+def _from_moments(
+    model: Plugin, series: Floats, window: int, offsets: list[int], causes: list[str]
+) -> tuple[Floats, Floats]:
+    weights, means = np.empty((2, len(offsets), *series.shape[:2]))
+    first = np.ascontiguousarray(series[:, :, :window])
+    sums, products = first.sum(axis=2), first @ first.transpose(0, 2, 1)
+    leaving = np.ascontiguousarray(series[:, :, : offsets[-1]].transpose(2, 0, 1))
+    entering = np.ascontiguousarray(series[:, :, window:].transpose(2, 0, 1))
+    previous = 0
+    for day, offset in enumerate(offsets):
+        moved = slice(previous, offset)
+        covariances = _slide_window(sums, products, entering[moved], leaving[moved], window)
+        means[day], previous = sums / window, offset
+        try:
+            weights[day] = model.weights_from_moments(means[day].copy(), covariances)
+        except BrokenContractError:
+            raise
+        except PluginError:  # one bad grouping must not cost the others
+            weights[day] = _from_returns(model, series, window, [offset], causes)[0][0]
+    return weights, means
+
+
+@kernel()
+def _slide_window(
+    sums: Floats, products: Floats, entering: Floats, leaving: Floats, window: int
+) -> Floats:
+    """Update running sums by days (days, groupings, groups); return the new covariances."""
+    n_groupings, n_groups = sums.shape
+    covariances = np.empty_like(products)
+    per_day, per_degree = 1 / window, 1 / (window - 1)
+    for path in range(n_groupings):
+        for day in range(len(entering)):
+            for i in range(n_groups):
+                new, old = entering[day, path, i], leaving[day, path, i]
+                sums[path, i] += new - old
+                for j in range(n_groups):
+                    products[path, i, j] += (
+                        new * entering[day, path, j] - old * leaving[day, path, j]
+                    )
+        for i in range(n_groups):
+            own = sums[path, i]
+            for j in range(n_groups):
+                centred = products[path, i, j] - own * sums[path, j] * per_day
+                covariances[path, i, j] = centred * per_degree
+    return covariances

@@ -1,0 +1,73 @@
+"""A bounded store of maps and candidate groups, addressed by content. It holds arrays only."""
+
+import hashlib
+import uuid
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from peermap.core.paths import cache_folder
+
+MAX_BYTES = 2**30
+
+
+def content_key(*parts: object) -> str:
+    """Hash arrays and plain values, with the versions of the libraries that do the numbers."""
+    digest = hashlib.sha256(_library_versions().encode())
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            digest.update(np.ascontiguousarray(part).data)
+            part = (part.shape, part.dtype.str)
+        digest.update(repr(part).encode() + b"\0")
+    return digest.hexdigest()
+
+
+@cache
+def _library_versions() -> str:
+    return " ".join(map(version, ["numba", "numpy", "openTSNE", "scikit-learn", "scipy"]))
+
+
+@dataclass(frozen=True)
+class Cache:
+    """Arrays on disk; past `max_bytes`, the least recently used go first."""
+
+    folder: Path = field(default_factory=lambda: cache_folder() / "candidates")
+    max_bytes: int = MAX_BYTES
+
+    def get(self, key: str) -> np.ndarray | None:
+        """Return the array, or None if it is absent or damaged."""
+        path = self.folder / f"{key}.npz"
+        try:
+            with path.open("rb") as file:
+                array = np.load(file, allow_pickle=False)["array"]
+        except (OSError, ValueError, EOFError, LookupError, zipfile.BadZipFile):
+            return None
+        with suppress(OSError):
+            path.touch()
+        return array
+
+    def put(self, key: str, array: np.ndarray) -> None:
+        """Store the array. A full or read-only disk costs a recomputation, never the run."""
+        partial = self.folder / f"partial-{uuid.uuid4().hex}.npz"
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                np.savez(partial, array=array)
+                partial.replace(self.folder / f"{key}.npz")
+            finally:
+                partial.unlink(missing_ok=True)
+
+    def trim(self) -> None:
+        """Delete the least recently used entries until the rest fit."""
+        with suppress(OSError):  # another run may be trimming too
+            entries = [(path.stat(), path) for path in self.folder.glob("*.npz")]
+            kept = 0
+            for stat, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
+                kept += stat.st_size
+                if kept > self.max_bytes:
+                    path.unlink(missing_ok=True)

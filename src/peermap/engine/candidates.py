@@ -1,0 +1,155 @@
+"""The grid of candidate groupings, and the work of making and scoring one map's share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import InputError, PluginError
+from peermap.core.limits import check_company_count
+from peermap.core.plugin import BrokenContractError, Plugin
+from peermap.core.protocols import FAILED, Floats, Labels
+from peermap.core.seeds import derive_seed
+
+# Labels of all candidates of one decision are held in memory. The paper needs 2 million.
+MAX_LABELS = 500_000_000
+
+
+@dataclass(frozen=True)
+class Search:
+    """Every embedder, with every clusterer, number of groups and restart."""
+
+    embedders: tuple[Plugin, ...]
+    clusterers: tuple[Plugin, ...]
+    n_groups: tuple[int, ...]
+    restarts: int = 1
+
+    @property
+    def candidates_per_count(self) -> int:
+        """Candidates that compete at each number of groups."""
+        return len(self.embedders) * len(self.clusterers) * self.restarts
+
+    def check(self, n_companies: int) -> None:
+        """Refuse a grid that cannot work on this many companies."""
+        check_company_count(n_companies)
+        if not self.n_groups or min(self.n_groups) < 1 or self.candidates_per_count < 1:
+            raise InputError("The grid needs an embedder, a clusterer, a restart and 1+ groups.")
+        if max(self.n_groups) > n_companies:
+            raise InputError(
+                f"There are more groups ({max(self.n_groups)}) than companies ({n_companies}). "
+                "Ask for fewer with --groups."
+            )
+        n_candidates = self.candidates_per_count * len(self.n_groups)
+        if n_candidates * n_companies > MAX_LABELS:
+            raise InputError(
+                f"{n_candidates:,} candidates of {n_companies:,} companies is over the limit of "
+                f"{MAX_LABELS:,} labels. Use fewer restarts, perplexities or groups."
+            )
+        for plugin in reversed(self.embedders + self.clusterers):  # the largest setting first
+            plugin.check(n_companies)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One split of the data.
+
+    Attributes
+    ----------
+    key
+        Names the split, so that its seeds do not depend on the other splits.
+    features
+        Companies by features: all that embedders see.
+    train, later
+        What the objective fits on and what it scores on.
+    """
+
+    key: str
+    features: pd.DataFrame
+    train: pd.DataFrame
+    later: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class MapSeeds:
+    """The seed of one map and of its restarts."""
+
+    map: int
+    restarts: tuple[int, ...]
+
+    @classmethod
+    def derive(cls, root: int, fold: Fold, embedder: Plugin, restarts: int) -> "MapSeeds":
+        key = (fold.key, embedder.label)
+        return cls(
+            derive_seed(root, "map", *key),
+            tuple(derive_seed(root, "restart", *key, restart) for restart in range(restarts)),
+        )
+
+
+@dataclass(frozen=True)
+class MapResult:
+    """A map, its labels (group counts, clusterers, restarts, companies) and their scores."""
+
+    points: Floats | None
+    labels: Labels
+    scores: Floats
+    causes: list[str]
+
+
+def evaluate_map(
+    fold: Fold,
+    search: Search,
+    embedder: Plugin,
+    objective: Plugin,
+    seeds: MapSeeds,
+    points: Floats | None,
+    labels: Labels | None,
+) -> MapResult:
+    """Embed, cluster and score; `points` and `labels` are given where a cache had them."""
+    causes: list[str] = []
+    if labels is None:
+        shape = (len(search.n_groups), len(search.clusterers), search.restarts, len(fold.features))
+        labels = np.full(shape, FAILED, dtype=np.int16)
+        try:
+            if points is None:
+                points = embedder.embed(fold.features.to_numpy(), seed=seeds.map)
+        except PluginError as error:
+            causes.append(str(error))
+        else:
+            for position, clusterer in enumerate(search.clusterers):
+                labels[:, position], cause = clusterer.partition(
+                    points, search.n_groups, seeds.restarts
+                )
+                causes += [cause] if cause else []
+    scores, cause = score_groupings(objective, fold, labels)
+    return MapResult(points, labels, scores, causes + ([cause] if cause else []))
+
+
+def score_groupings(objective: Plugin, fold: Fold, labels: Labels) -> tuple[Floats, str | None]:
+    """Score labels (..., companies), each distinct grouping once. Failures are NaN."""
+    rows = labels.reshape(-1, labels.shape[-1])
+    position_of, _ = pd.factorize(np.array([row.tobytes() for row in rows], dtype=object))
+    distinct = rows[np.unique(position_of, return_index=True)[1]]
+    usable = (distinct != FAILED).all(axis=1)
+    scores, cause = np.full(len(distinct), np.nan), None
+    if usable.any():
+        groupings = pd.DataFrame(distinct[usable], columns=fold.features.index)
+        scores[usable], cause = _score_or_isolate(objective, fold, groupings)
+    if cause is None and np.isnan(scores[usable]).any():
+        cause = f"{objective} found no finite score."
+    return scores[position_of].reshape(labels.shape[:-1]), cause
+
+
+def _score_or_isolate(
+    objective: Plugin, fold: Fold, groupings: pd.DataFrame
+) -> tuple[Floats, str | None]:
+    """Halve a batch on which the objective raises, so that only the culprits fail."""
+    try:
+        return objective.score(fold.train, fold.later, groupings), None
+    except BrokenContractError:
+        raise
+    except PluginError as error:
+        if len(groupings) == 1:
+            return np.array([np.nan]), str(error)
+        halves = groupings.iloc[: len(groupings) // 2], groupings.iloc[len(groupings) // 2 :]
+        scores = [_score_or_isolate(objective, fold, half)[0] for half in halves]
+        return np.concatenate(scores), str(error)

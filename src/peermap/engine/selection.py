@@ -1,0 +1,148 @@
+"""The decision engine: make candidates on each fold, average their scores, pick the best."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import PluginError
+from peermap.core.plugin import Plugin
+from peermap.core.protocols import FAILED, Floats, Labels
+from peermap.engine.cache import Cache, content_key
+from peermap.engine.candidates import Fold, MapResult, MapSeeds, Search, evaluate_map
+from peermap.engine.workers import Workers
+
+
+def best_position(scores: Floats) -> int | None:
+    """Where the highest finite score is, the first on a tie; None if there is none."""
+    finite = np.isfinite(scores)
+    return int(np.where(finite, scores, -np.inf).argmax()) if finite.any() else None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Every candidate of one choice.
+
+    Attributes
+    ----------
+    candidates
+        ``groups``, ``embedder``, ``clusterer``, ``restart`` and ``score``: the mean over the
+        folds, NaN if the candidate failed on any.
+    labels
+        Shape (candidates, companies), as formed on the last fold.
+    causes
+        Why candidates failed.
+    """
+
+    companies: pd.Index
+    candidates: pd.DataFrame
+    labels: Labels
+    causes: tuple[str, ...]
+
+    def best(self, n_groups: int | None = None) -> int:
+        """Row of the winner with this many groups, or with any number."""
+        scores = self.candidates["score"]
+        if n_groups is not None:
+            scores = scores.where(self.candidates["groups"] == n_groups)
+        row = best_position(scores.to_numpy())
+        if row is None:
+            which = "" if n_groups is None else f" with {n_groups} groups"
+            raise PluginError(" ".join([f"Every candidate{which} failed.", *self.causes[:3]]))
+        return row
+
+    def groups(self, n_groups: int | None = None) -> pd.Series:
+        """The winning grouping, from company to group."""
+        return pd.Series(self.labels[self.best(n_groups)], self.companies, int, "group")
+
+
+def decide_each(
+    problems: Sequence[Sequence[Fold]],
+    search: Search,
+    objective: Plugin,
+    *,
+    seed: int,
+    workers: Workers,
+    cache: Cache | None = None,
+) -> Iterator[Decision]:
+    """Yield one `Decision` for each problem, which is a sequence of folds.
+
+    All problems share one queue of tasks, so no worker waits for another between them.
+    """
+    for folds in problems:
+        for fold in folds:
+            search.check(len(fold.features))
+    maps = [
+        _MapTask(
+            fold, search, embedder, MapSeeds.derive(seed, fold, embedder, search.restarts), data
+        )
+        for fold in itertools.chain(*problems)
+        for data in [content_key(fold.features.to_numpy()) if cache else ""]
+        for embedder in search.embedders
+    ]
+    tasks = (
+        (task.fold, search, task.embedder, objective, task.seeds, *task.recall(cache))
+        for task in maps
+    )
+    results = workers.map(evaluate_map, tasks, len(maps), "Mapping and clustering")
+    unfinished = iter(problems)
+    folds, finished = next(unfinished, ()), []
+    for task, result in zip(maps, results, strict=True):
+        task.remember(cache, result)
+        finished.append(result)
+        if len(finished) == len(folds) * len(search.embedders):
+            if cache:
+                cache.trim()
+            yield _decision(folds[-1].features.index, search, finished)
+            folds, finished = next(unfinished, ()), []
+
+
+def _decision(companies: pd.Index, search: Search, results: list[MapResult]) -> Decision:
+    n_maps = len(search.embedders)
+    by_fold = [results[start : start + n_maps] for start in range(0, len(results), n_maps)]
+    scores = [np.stack([result.scores for result in fold], axis=1) for fold in by_fold]
+    labels = np.stack([result.labels for result in by_fold[-1]], axis=1)
+    axes = {
+        "groups": search.n_groups,
+        "embedder": [embedder.label for embedder in search.embedders],
+        "clusterer": [clusterer.label for clusterer in search.clusterers],
+        "restart": range(search.restarts),
+    }
+    candidates = pd.MultiIndex.from_product(axes.values(), names=list(axes)).to_frame(index=False)
+    candidates["score"] = np.mean(scores, axis=0).ravel()
+    causes = dict.fromkeys(cause for result in results for cause in result.causes)
+    return Decision(companies, candidates, labels.reshape(-1, len(companies)), tuple(causes))
+
+
+@dataclass(frozen=True)
+class _MapTask:
+    """One map's place in the cache. Only the parent reads and writes, so workers need no disk."""
+
+    fold: Fold
+    search: Search
+    embedder: Plugin
+    seeds: MapSeeds
+    data_key: str
+
+    def keys(self) -> tuple[str | None, str | None]:
+        """Keys of the map and of its labels; None where the code behind them is unknown."""
+        if self.embedder.fingerprint is None:
+            return None, None
+        points = content_key(
+            self.data_key, self.embedder.label, self.embedder.fingerprint, self.seeds.map
+        )
+        code = [(clusterer.label, clusterer.fingerprint) for clusterer in self.search.clusterers]
+        if any(fingerprint is None for _, fingerprint in code):
+            return points, None
+        return points, content_key(points, code, self.search.n_groups, self.seeds.restarts)
+
+    def recall(self, cache: Cache | None) -> list[np.ndarray | None]:
+        return [cache.get(key) if cache and key else None for key in self.keys()]
+
+    def remember(self, cache: Cache | None, result: MapResult) -> None:
+        # A failure may be a passing one, such as a lack of memory, so it is never stored.
+        labels = None if (result.labels == FAILED).any() else result.labels
+        for key, array in zip(self.keys(), [result.points, labels], strict=True):
+            if cache and key and array is not None:
+                cache.put(key, array)

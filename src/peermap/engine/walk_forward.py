@@ -1,0 +1,151 @@
+"""The walk-forward test. This driver alone holds later returns; models get only the past."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from peermap.core.compiled import kernel
+from peermap.core.groups import renumber
+from peermap.core.plugin import Plugin
+from peermap.core.protocols import Flags, Floats, Labels
+from peermap.core.schedule import Schedule
+from peermap.engine.allocation import allocate
+
+
+@dataclass(frozen=True)
+class Market:
+    """What can be traded, as arrays.
+
+    Attributes
+    ----------
+    returns
+        (days, companies). A missing return is 0: the position keeps its last price.
+    risk_free
+        (days,)
+    investable
+        (days, companies): whether a company can be bought for a day, known the day before.
+    """
+
+    returns: Floats
+    risk_free: Floats
+    investable: Flags
+
+
+@dataclass(frozen=True)
+class Period:
+    """Groupings (paths, companies) that stand for some days; -1 marks a company left out."""
+
+    days: range
+    labels: Labels
+
+
+@dataclass(frozen=True)
+class Track:
+    """Daily outcomes of shape (days, paths), before costs.
+
+    Attributes
+    ----------
+    turnover
+        Value bought plus value sold before the day, as a share of wealth.
+    leverage
+        Sum of the absolute company weights.
+    expected
+        Mean return of the day's target weights in their own window; NaN if the model failed,
+        in which case the holdings were left alone.
+    weights
+        (days, companies), for the first path only.
+    """
+
+    returns: Floats
+    turnover: Floats
+    leverage: Floats
+    expected: Floats
+    weights: Floats
+    causes: list[str] = field(default_factory=list)
+
+
+def walk_forward(
+    market: Market, periods: Sequence[Period], model: Plugin, schedule: Schedule
+) -> Track:
+    """Trade each path's groupings through consecutive periods, starting from cash."""
+    first, n_days = periods[0].days.start, sum(len(period.days) for period in periods)
+    n_paths, n_companies = periods[0].labels.shape
+    track = Track(*np.empty((4, n_days, n_paths)), weights=np.empty((n_days, n_companies)))
+    holdings = np.zeros((n_paths, n_companies))
+    for stretch in _stretches(market, periods, schedule):
+        start, stop, window = stretch.days.start, stretch.days.stop, schedule.estimation
+        past = slice(start - window, stop - 1)
+        excess = market.returns[past] - market.risk_free[past, None]
+        trade_days = range(window, window + stop - start, schedule.rebalance)
+        target = allocate(model, excess, stretch.labels, window, trade_days)
+        rows = slice(start - first, stop - first)
+        track.expected[rows] = target.expected.repeat(schedule.rebalance, axis=0)[: stop - start]
+        track.causes.extend([target.cause] if target.cause else [])
+        _trade(
+            holdings,
+            target.weights,
+            stretch.labels,
+            schedule.rebalance,
+            np.array(market.returns[start:stop], order="C"),
+            np.array(market.risk_free[start:stop]),
+            (track.returns[rows], track.turnover[rows], track.leverage[rows], track.weights[rows]),
+        )
+    return track
+
+
+def _stretches(market: Market, periods: Sequence[Period], schedule: Schedule) -> Iterator[Period]:
+    """Split periods at the trading days on which their investable companies change."""
+    for period in periods:
+        trade_days = np.array(period.days[:: schedule.rebalance])
+        held = market.investable[trade_days] & (period.labels >= 0).any(axis=0)
+        changes = np.flatnonzero(np.r_[True, (held[1:] != held[:-1]).any(axis=1)])
+        stops = [*trade_days[changes[1:]], period.days.stop]
+        for change, stop in zip(changes, stops, strict=True):
+            labels = renumber(np.where(held[change], period.labels, -1))
+            yield Period(range(trade_days[change], stop), labels)
+
+
+@kernel(fastmath={"reassoc"})
+def _trade(
+    holdings: Floats,
+    targets: Floats,
+    labels: Labels,
+    rebalance: int,
+    returns: Floats,
+    risk_free: Floats,
+    outcomes: tuple[Floats, Floats, Floats, Floats],
+) -> None:
+    """Move `holdings` to their targets on trading days, and let them drift in between."""
+    earned, turnover, leverage, first_path = outcomes
+    n_companies, n_groups = labels.shape[1], targets.shape[2]
+    for path in range(len(labels)):
+        held, groups = holdings[path], labels[path]
+        # Slot 0 is for companies left out, whose label is -1.
+        sizes, shares = np.zeros(n_groups + 1), np.zeros(n_groups + 1)
+        for group in groups:
+            sizes[group + 1] += 1
+        for day in range(len(returns)):
+            target, today = targets[day // rebalance, path], returns[day]
+            traded = 0.0
+            if day % rebalance == 0 and not np.isnan(target[0]):
+                for group in range(n_groups):
+                    shares[group + 1] = target[group] / max(sizes[group + 1], 1.0)
+                for company in range(n_companies):
+                    wanted = shares[np.uint32(groups[company] + 1)]
+                    traded += abs(wanted - held[company])
+                    held[company] = wanted
+            excess, gross, cash_return = 0.0, 0.0, risk_free[day]
+            for company in range(n_companies):
+                excess += held[company] * (today[company] - cash_return)
+                gross += abs(held[company])
+            earned[day, path] = cash_return + excess
+            turnover[day, path], leverage[day, path] = traded, gross
+            if path == 0:
+                for company in range(n_companies):
+                    first_path[day, company] = held[company]
+            # Ruin leaves nothing to hold; the next trading day starts from cash.
+            wealth = 1 + earned[day, path]
+            scale = 1 / wealth if wealth > 0 else 0.0
+            for company in range(n_companies):
+                held[company] *= (1 + today[company]) * scale

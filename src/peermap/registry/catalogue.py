@@ -1,0 +1,131 @@
+"""Finding the installed plugins. A broken one is reported and harms no other."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points, version
+from typing import Any
+
+import pluggy
+
+from peermap.core.errors import InputError, PluginError
+from peermap.registry import hooks
+
+HOOK_OF_KIND = {
+    "embedder": "peermap_embedders",
+    "clusterer": "peermap_clusterers",
+    "benchmark": "peermap_benchmarks",
+    "model": "peermap_portfolio_models",
+    "objective": "peermap_objectives",
+}
+RUN_TIME = "registered at run time"
+
+_registered: list[object] = []
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A named factory, and the distribution and version that offer it."""
+
+    kind: str
+    name: str
+    factory: Callable[..., Any]
+    origin: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Everything on offer, the plugins that failed to load, and mistakes in those that did."""
+
+    entries: list[Entry] = field(default_factory=list)
+    load_failures: list[str] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+
+    def find(self, kind: str, name: str) -> Entry:
+        """Return the one entry of this name, ignoring letter case and ``_`` for ``-``."""
+        offered = [entry for entry in self.entries if entry.kind == kind]
+        found = [entry for entry in offered if plain_name(entry.name) == plain_name(name)]
+        if len(found) > 1:
+            raise PluginError(_claimed_twice(*found[:2]))
+        if not found:
+            known = ", ".join(sorted({entry.name for entry in offered}))
+            lines = [f"Unknown {kind} '{name}'. Choose from: {known}."]
+            raise InputError("\n".join(lines + self.load_failures + self.mistakes))
+        return found[0]
+
+
+def plain_name(name: str) -> str:
+    """The spelling under which names are compared."""
+    return name.lower().replace("_", "-")
+
+
+def load_catalogue() -> Catalogue:
+    """Ask the built-ins, every entry point and every run-time plugin what they offer."""
+    catalogue = Catalogue()
+    first_claims: dict[tuple[str, str], Entry] = {}
+    for origin, load in _sources():
+        try:
+            catalogue.entries.extend(_offers(load(), origin))
+        except PluginError as error:
+            catalogue.mistakes.append(str(error))
+        except (Exception, SystemExit) as error:
+            cause = f"{type(error).__name__}: {error}"
+            catalogue.load_failures.append(f"The plugin {origin} failed to load: {cause}")
+    for entry in catalogue.entries:
+        first = first_claims.setdefault((entry.kind, plain_name(entry.name)), entry)
+        if first is not entry:
+            catalogue.mistakes.append(_claimed_twice(first, entry))
+    return catalogue
+
+
+def register(plugin: object) -> None:
+    """Offer the hooks of a module or object by name in this process, without installing it."""
+    taken = {(entry.kind, plain_name(entry.name)): entry for entry in load_catalogue().entries}
+    for entry in _offers(plugin, RUN_TIME):
+        if first := taken.get((entry.kind, plain_name(entry.name))):
+            raise PluginError(_claimed_twice(first, entry))
+    _registered.append(plugin)
+
+
+def unregister(plugin: object) -> None:
+    """Undo `register`."""
+    _registered.remove(plugin)
+
+
+def _sources() -> Iterator[tuple[str, Callable[..., object]]]:
+    from peermap.registry import builtins
+
+    yield f"peermap {version('peermap')}", lambda: builtins
+    for point in sorted(entry_points(group="peermap"), key=lambda point: point.name):
+        yield f"{point.dist.name} {point.dist.version}" if point.dist else point.name, point.load
+    for plugin in _registered:
+        yield RUN_TIME, lambda plugin=plugin: plugin
+
+
+def _offers(plugin: object, origin: str) -> list[Entry]:
+    # A manager for each plugin, so that a failure is pinned on the plugin that caused it.
+    manager = pluggy.PluginManager("peermap")
+    manager.add_hookspecs(hooks)
+    try:
+        manager.register(plugin, name=origin)
+        manager.check_pending()
+    except pluggy.PluginValidationError as error:
+        known = ", ".join(HOOK_OF_KIND.values())
+        raise PluginError(f"The plugin {origin} is invalid: {error}. Hooks: {known}.") from None
+    entries = [
+        Entry(kind, name, factory, origin)
+        for kind, hook in HOOK_OF_KIND.items()
+        for offer in getattr(manager.hook, hook)()
+        for name, factory in offer.items()
+    ]
+    if not entries:
+        raise PluginError(f"The plugin {origin} offers nothing. Is @peermap.hookimpl missing?")
+    if not all(isinstance(entry.name, str) and callable(entry.factory) for entry in entries):
+        raise PluginError(f"The plugin {origin} must map names to factories, such as classes.")
+    return entries
+
+
+def _claimed_twice(first: Entry, second: Entry) -> str:
+    return (
+        f"The {first.kind} name '{first.name}' is claimed by both {first.origin} and "
+        f"{second.origin}. Rename or uninstall one."
+    )
