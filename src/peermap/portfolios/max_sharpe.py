@@ -1,0 +1,165 @@
+"""The highest Sharpe ratio under a cap on leverage, solved exactly.
+
+A fully invested portfolio with sum |w| <= cap is a positive mix of *pairs*: long 1 in one
+group and short up to (cap - 1) / (cap + 1) in another. The highest Sharpe ratio is the
+regression of a constant on returns (Britten-Jones 1999). Together they make a non-negative
+least squares problem over pairs, which has an answer even if the covariance is singular.
+Lawson and Hanson's active set method solves it without listing the pairs, since the best one
+to add is long the group of highest gradient and short that of the lowest.
+"""
+
+import numpy as np
+
+from peermap.core.compiled import kernel
+from peermap.core.protocols import Floats
+
+# The search ends when no pair's gradient is above this share of the largest mean.
+TOLERANCE = 1e-10
+# A pair that those already held explain up to this share adds only rounding error.
+REDUNDANT_PAIR = 1e-13
+# Groups added to each side of the shortlist in a round.
+SHORTLIST_STEP = 32
+
+
+def max_sharpe(means: Floats, covariances: Floats, cap: float) -> Floats:
+    """Weights (batch, groups) that sum to 1, with sum |w| <= cap.
+
+    Where no such portfolio has a positive mean, the one of least variance is returned.
+    """
+    means = np.ascontiguousarray(means, dtype=np.float64)
+    covariances = np.ascontiguousarray(covariances, dtype=np.float64)
+    short = (cap - 1) / (cap + 1)
+    positions = _regress(
+        _promising(means, np.einsum("bii->bi", covariances), short), covariances, short
+    )
+    with np.errstate(invalid="ignore"):
+        return positions / positions.sum(axis=1, keepdims=True)
+
+
+def max_sharpe_from_days(means: Floats, deviations: Floats, cap: float, ridge: float = 0) -> Floats:
+    """`max_sharpe` for the covariance ``D'D + ridge I``, where D is (days, groups).
+
+    Few groups are ever held, so it solves a shortlist, adds the groups that would improve the
+    answer most, and repeats. The full covariance is never formed.
+    """
+    short = (cap - 1) / (cap + 1)
+    variances = np.einsum("ij,ij->j", deviations, deviations) + ridge
+    if not np.isfinite(variances).all():
+        return np.full(len(means), np.nan)
+    means = _promising(means[None], variances[None], short)[0]
+    positions, listed = np.zeros(len(means)), np.zeros(len(means), dtype=bool)
+    gradient = means
+    while _gain(gradient.max(), gradient.min(), short) > TOLERANCE * np.abs(means).max():
+        order = np.argsort(gradient, kind="stable")
+        if listed[order[0]] and listed[order[-1]]:
+            break
+        listed[order[:SHORTLIST_STEP]] = listed[order[-SHORTLIST_STEP:]] = True
+        chosen = deviations[:, listed]
+        covariance = chosen.T @ chosen + ridge * np.eye(chosen.shape[1])
+        positions[listed] = _regress(means[listed][None], covariance[None], short)[0]
+        risk = (chosen @ positions[listed]) @ deviations + ridge * positions
+        gradient = means * (1 - means @ positions) - risk
+    return positions / positions.sum()
+
+
+def _gain(highest: Floats, lowest: Floats, short: float) -> Floats:
+    """The value of the best pair, given the highest and lowest value of a group."""
+    return highest - short * np.minimum(lowest, 0)
+
+
+def _promising(means: Floats, variances: Floats, short: float) -> Floats:
+    """Replace hopeless rows of means by equal ones, whose best portfolio has least variance."""
+    highest, lowest = means.max(axis=1), means.min(axis=1)
+    hopeless = _gain(highest, lowest, short) <= 2 * TOLERANCE * np.maximum(highest, -lowest)
+    if not hopeless.any():
+        return means
+    # Any positive level would do; one near the volatilities keeps rounding error small.
+    level = np.sqrt(np.abs(variances).max(axis=1, keepdims=True))
+    return np.where(hopeless[:, None], np.where(level > 0, level, 1), means)
+
+
+@kernel()
+def _regress(means: Floats, covariances: Floats, short: float) -> Floats:
+    """For each row, minimise y'(cov + mean mean')y / 2 - mean'y over positive mixes of pairs."""
+    n_rows, size = means.shape
+    positions = np.zeros((n_rows, size))
+    # Held pairs: their two groups, short leg, amount, and second moments with every group.
+    longs, shorts = np.empty(size, np.uint64), np.empty(size, np.uint64)
+    legs, amounts, moments = np.empty(size), np.empty(size), np.empty((size, size))
+    # The Cholesky factor of the pairs' second moments, with reciprocals on its diagonal.
+    factor, forward, target = np.empty((size, size)), np.empty(size), np.empty(size)
+    gradient = np.empty(size)
+    for row in range(n_rows):
+        mean, covariance = means[row], covariances[row]
+        n_held, n_factored, is_settled, enough = 0, 0, True, 0.0
+        for i in range(size):
+            enough = max(enough, TOLERANCE * abs(mean[i]))
+            positions[row, i] = 0 * (mean[i] + covariance[i, i])  # hands on a NaN
+        for _ in range(100 * size):  # exact arithmetic needs no limit, but rounding could cycle
+            if is_settled:
+                for i in range(size):
+                    gradient[i] = mean[i]
+                for p in range(n_held):
+                    for i in range(size):
+                        gradient[i] -= amounts[p] * moments[p, i]
+                best, worst, highest, lowest = 0, 0, gradient[0], gradient[0]
+                for i in range(size):
+                    if gradient[i] > highest:
+                        best, highest = i, gradient[i]
+                    if gradient[i] < lowest:
+                        worst, lowest = i, gradient[i]
+                leg = short if lowest < 0 and best != worst else 0.0
+                if n_held == size or not highest - leg * lowest > enough:
+                    break
+                longs[n_held], shorts[n_held], legs[n_held], amounts[n_held] = best, worst, leg, 0
+                pair_mean = mean[best] - leg * mean[worst]
+                for i in range(size):
+                    risk = covariance[best, i] - leg * covariance[worst, i]
+                    moments[n_held, i] = risk + pair_mean * mean[i]
+                n_held += 1
+
+            # The best amounts of the held pairs, if they could be negative.
+            for p in range(n_factored, n_held):
+                for q in range(p + 1):
+                    whole = moments[p, longs[q]] - legs[q] * moments[p, shorts[q]]
+                    rest = whole
+                    for r in range(q):
+                        rest -= factor[p, r] * factor[q, r]
+                    if q < p:
+                        factor[p, q] = rest * factor[q, q]
+                    else:
+                        factor[p, p] = 1 / np.sqrt(rest) if rest > REDUNDANT_PAIR * whole else 0
+                rest = mean[longs[p]] - legs[p] * mean[shorts[p]]
+                for r in range(p):
+                    rest -= factor[p, r] * forward[r]
+                forward[p] = rest * factor[p, p]
+            n_factored = n_held
+            if is_settled and not forward[n_held - 1] > 0:
+                break
+            for p in range(n_held):
+                target[p] = forward[p]
+            for p in range(n_held - 1, -1, -1):
+                solved = target[p] * factor[p, p]
+                target[p] = solved
+                for r in range(p):
+                    target[r] -= factor[p, r] * solved
+
+            # Move towards them, and drop the first pair to reach zero.
+            step, dropped = 1.0, -1
+            for p in range(n_held):
+                if target[p] < 0 and amounts[p] <= step * (amounts[p] - target[p]):
+                    step, dropped = amounts[p] / (amounts[p] - target[p]), p
+            for p in range(n_held):
+                amounts[p] = max(amounts[p] + step * (target[p] - amounts[p]), 0.0)
+            is_settled = dropped < 0
+            if not is_settled:
+                n_held, n_factored = n_held - 1, dropped
+                for p in range(dropped, n_held):
+                    longs[p], shorts[p] = longs[p + 1], shorts[p + 1]
+                    legs[p], amounts[p] = legs[p + 1], amounts[p + 1]
+                    for i in range(size):
+                        moments[p, i] = moments[p + 1, i]
+        for p in range(n_held):
+            positions[row, longs[p]] += amounts[p]
+            positions[row, shorts[p]] -= legs[p] * amounts[p]
+    return positions
