@@ -22,10 +22,20 @@ def market_residuals(returns: Floats) -> Floats:
     return standardise(centred - market * (market * centred).mean(axis=0))
 
 
+def cleaned(returns: Floats) -> Floats:
+    """Standardised returns in which no day and no jump dominates, and recent days count more."""
+    scaled = standardise(returns)
+    spread = scaled.std(axis=1, keepdims=True)
+    scaled = np.clip(scaled / np.where(spread > 0, spread, 1), -3, 3)
+    age = np.arange(len(returns))[::-1, None] / len(returns)
+    return scaled * np.sqrt(0.5 ** (age / 0.4))
+
+
 FEATURES: dict[str, Callable[[Floats], Floats]] = {
     "raw": np.asarray,
     "standardised": standardise,
     "residual": market_residuals,
+    "cleaned": cleaned,
 }
 
 
