@@ -1,0 +1,129 @@
+"""An expert's corrections to the groups: move, merge and exclude, each from a date on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+import pandas as pd
+
+from peermap.core.errors import InputError
+from peermap.data.company_tables import parse_dates, read_text_table
+
+COLUMNS = ["date", "action", "company", "target", "reason"]
+ACTIONS = ("move", "merge", "exclude")
+
+
+@dataclass(frozen=True, eq=False)
+class Corrections:
+    """Corrections in date order, and in the order of the file within a date.
+
+    Attributes
+    ----------
+    table
+        Columns date, action, company, target and reason. A target is a company, not a group
+        number, so that a correction holds for any method, refit and number of groups.
+    """
+
+    table: pd.DataFrame
+
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        """The distinct dates on which a correction starts, in order."""
+        return pd.DatetimeIndex(self.table["date"].unique())
+
+    def in_force(self, as_of: Any = None) -> pd.DataFrame:
+        """The rows dated on or before `as_of`; all of them if it is None."""
+        if as_of is None:
+            return self.table
+        return self.table[self.table["date"] <= pd.Timestamp(as_of).tz_localize(None)]
+
+    def excluded(self, as_of: Any) -> set[str]:
+        """The companies that are excluded on `as_of`."""
+        rows = self.in_force(as_of)
+        return set(rows.loc[rows["action"] == "exclude", "company"])
+
+    def apply(self, groups: pd.Series, as_of: Any) -> pd.Series:
+        """Correct `groups` (company -> label) as of a date.
+
+        A move or merge that names a company without a group has no effect. Labels that no
+        correction touches are kept, so the result may skip a number.
+        """
+        groups = groups.copy()
+        for row in self.in_force(as_of).itertuples():
+            if row.action != "exclude" and {row.company, row.target} <= set(groups.dropna().index):
+                moved = groups == groups[row.company] if row.action == "merge" else row.company
+                groups.loc[moved] = groups[row.target]
+        return groups[~groups.index.isin(self.excluded(as_of))]
+
+    def notes(self, companies: Iterable[str], as_of: Any = None) -> list[str]:
+        """Say which corrections apply to these companies, and why the others do not."""
+        known, excluded = set(companies), self.excluded(as_of)
+        rows, notes, applied = self.in_force(as_of), [], []
+        for row in rows.itertuples():
+            named = [row.company] if row.action == "exclude" else [row.company, row.target]
+            absent = [company for company in named if company not in known]
+            if not absent:
+                applied.append(row.action)
+                continue
+            is_excluded = row.action != "exclude" and absent[0] in excluded
+            cause = "is excluded" if is_excluded else "matches no company here"
+            notes.append(
+                f"The correction of {row.date:%Y-%m-%d} ({row.action} {' to '.join(named)}) has "
+                f"no effect: {absent[0]} {cause}.{'' if is_excluded else _hint(absent[0], known)}"
+            )
+        if applied:
+            counts = [f"{applied.count(a)} to {a}" for a in ACTIONS if a in applied]
+            notes.insert(0, f"Corrections applied: {', '.join(counts)}.")
+        if len(rows) < len(self.table):
+            notes.append(
+                f"Corrections not yet in force on {pd.Timestamp(as_of):%Y-%m-%d}: "
+                f"{len(self.table) - len(rows)}."
+            )
+        return notes
+
+
+def read_corrections(source: Any) -> Corrections:
+    """Read an expert's corrections.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame with the columns date, action, company, target and reason, or None
+        for no corrections. ``move`` puts the company in the target's group, ``merge`` puts the
+        company's whole group there, and ``exclude`` drops the company and takes no target.
+    """
+    if isinstance(source, Corrections):
+        return source
+    if source is None:
+        table = pd.DataFrame(columns=COLUMNS, dtype=str)
+        return Corrections(table.astype({"date": "datetime64[us]"}))
+    name = "The corrections" if isinstance(source, pd.DataFrame) else str(source)
+    table = read_text_table(source, COLUMNS[:3]).reindex(columns=COLUMNS, fill_value="")
+    table = table.astype(str).apply(lambda cells: cells.str.strip())
+    table = table.assign(action=table["action"].str.lower())
+    for row in table.itertuples(index=False):
+        if fault := _fault(*row[:4]):
+            raise InputError(f"{name}: the row '{', '.join(row[:4])}' {fault}")
+    table = table.assign(date=parse_dates(table["date"]))
+    return Corrections(table.sort_values("date", kind="stable", ignore_index=True))
+
+
+def _fault(date: str, action: str, company: str, target: str) -> str | None:
+    if action not in ACTIONS:
+        return f"has an unknown action. Write one of: {', '.join(ACTIONS)}."
+    if not date:
+        return "has no date. Give the day from which it holds, as YYYY-MM-DD."
+    if not company:
+        return "names no company."
+    if action == "exclude":
+        return "has a target, but exclude takes none. Give each company a row." if target else None
+    if target in ("", company):
+        return "needs a target: another company, whose group it joins."
+    return None
+
+
+def _hint(company: str, known: set[str]) -> str:
+    by_lower_case = {other.lower(): other for other in sorted(known)}
+    likely = get_close_matches(company.lower(), by_lower_case, n=2, cutoff=0.7)
+    return f" Did you mean {' or '.join(by_lower_case[key] for key in likely)}?" if likely else ""
