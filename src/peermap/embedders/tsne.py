@@ -75,13 +75,21 @@ class TSNE:
     def affinities(self, features: Floats) -> Any:
         """openTSNE's affinities between each company and its 3 x perplexity nearest."""
         from openTSNE.affinity import PerplexityBasedNN
+        from openTSNE.nearest_neighbors import PrecomputedNeighbors
+        from sklearn.neighbors import NearestNeighbors
 
         features = np.asarray(features, dtype=np.float64)
         if features.ndim != 2 or features.size == 0 or not np.isfinite(features).all():
             raise InputError("t-SNE needs a table of companies by features with no gaps.")
         self.check(len(features))
         scores = principal_scores(features, self.initial_dimensions)
-        return PerplexityBasedNN(scores, self.perplexity, method="exact")
+        search = NearestNeighbors(n_neighbors=int(3 * self.perplexity), algorithm="brute")
+        distances, neighbours = search.fit(scores).kneighbors()
+        # openTSNE misses the perplexity of a company that is far from all the others, because its
+        # kernel underflows. Measuring from the nearest neighbour cancels out, and prevents that.
+        beyond_nearest = np.sqrt(distances**2 - distances[:, :1] ** 2)
+        nearest = PrecomputedNeighbors(neighbours, beyond_nearest)
+        return PerplexityBasedNN(perplexity=self.perplexity, knn_index=nearest)
 
     def descend(self, affinities: Any, start: Floats) -> Floats:
         """Move the points `start` (companies, dimensions) until they fit the affinities."""
