@@ -1,0 +1,116 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import peermap
+from peermap.registry import Maker, load_catalogue, make
+
+OFFER = """
+    class First:
+        '''Everything in the first group.'''
+
+        def __init__(self, tilt=0):
+            self.tilt = tilt
+
+        def weights(self, returns):
+            return [1] + [0] * (returns.shape[1] - 1)
+
+    @peermap.hookimpl
+    def peermap_portfolio_models():
+        return {"first": First}
+"""
+WINDOW = np.zeros((5, 2))
+
+
+def test_an_entry_point_is_found_listed_and_made(install):
+    install("acme", OFFER)
+    row = peermap.plugins().set_index("name").loc["first"]
+    assert row.tolist() == ["model", "acme 1.2", "tilt", "Everything in the first group."]
+    assert make("model", "First").weights(WINDOW).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import not_installed", "failed to load: ModuleNotFoundError"),
+        ("def (", "failed to load: SyntaxError"),
+        ("raise SystemExit(1)", "failed to load: SystemExit"),
+        (OFFER.replace("First}", "Frist}"), "failed to load: NameError"),
+        (OFFER.replace("portfolio_models", "models"), "unknown hook 'peermap_models'"),
+        (OFFER.replace("models()", "models(prices)"), "is invalid"),
+        (OFFER.replace("@peermap.hookimpl", ""), "Is @peermap.hookimpl missing"),
+        (OFFER.replace("First}", "First()}"), "must map names to factories"),
+        (OFFER.replace('{"first": First}', "[First]"), "failed to load|must map names"),
+    ],
+)
+def test_a_broken_plugin_is_named_and_harms_no_other(install, source, message):
+    install("broken", source)
+    install("sound", OFFER.replace('"first"', '"other"'))
+    with pytest.raises(peermap.InputError, match=f"The plugin broken 1.2 .*({message})"):
+        make("model", "first")
+    assert make("model", "other").weights(WINDOW).tolist() == [1, 0]
+    assert make("model", "equal-weight").weights(WINDOW).tolist() == [0.5, 0.5]
+
+
+def test_a_name_claimed_twice_is_an_error_that_names_both(install):
+    install("acme", OFFER.replace('"first"', '"Equal_Weight"'))
+    with pytest.raises(peermap.PluginError, match=r"claimed by both peermap \S+ and acme 1.2"):
+        make("model", "equal-weight")
+    assert any("acme 1.2" in mistake for mistake in load_catalogue().mistakes)
+    assert make("model", "long-only").name == "long-only"
+
+
+def test_editing_a_plugin_changes_the_fingerprint_under_which_it_is_cached(install):
+    install("acme", OFFER)
+    before = make("model", "first").fingerprint
+    install("acme", OFFER.replace("tilt=0", "tilt=1"))
+    assert make("model", "first").fingerprint not in (before, None)
+
+
+def test_an_unknown_name_lists_the_known_ones():
+    with pytest.raises(peermap.InputError, match=r"Unknown model 'tangent'. .*capped-tangency"):
+        make("model", "tangent")
+
+
+def test_a_setting_that_reaches_no_plugin_is_refused():
+    with pytest.raises(peermap.InputError, match=r"capped-tangency.cap\..*: max_leverage"):
+        make("model", "capped-tangency", cap=3)
+
+
+@dataclass(frozen=True)
+class Columns:
+    count: int = 2
+    perplexity: float = 0
+
+    def embed(self, features, *, seed):
+        return features[:, : self.count]
+
+
+class Hooks:
+    @peermap.hookimpl
+    def peermap_embedders(self):
+        return {"columns": Columns}
+
+
+def test_a_run_time_plugin_gets_grid_axes_and_the_context_that_it_names():
+    hooks = Hooks()
+    peermap.register(hooks)
+    try:
+        maker = Maker({"columns": {"count": [1, 3]}})
+        made = maker.grid("embedder", "columns", perplexity=[5, 8], unnamed=1)
+        with pytest.raises(peermap.PluginError, match="claimed by both"):
+            peermap.register(Hooks())
+    finally:
+        peermap.unregister(hooks)
+    assert {plugin.instance for plugin in made} == {Columns(c, p) for c in (1, 3) for p in (5, 8)}
+    assert all(plugin.fingerprint is None for plugin in made)
+    assert "columns" not in set(peermap.plugins()["name"])
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"), [(Columns, r"not its class: Columns\(\)"), (3, "has no `embed` method")]
+)
+def test_an_object_of_the_wrong_sort_is_refused(spec, message):
+    with pytest.raises(peermap.InputError, match=message):
+        make("embedder", spec)
