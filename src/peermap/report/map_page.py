@@ -1,0 +1,115 @@
+"""The map: one offline page on which to explore a classification and correct it."""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orthogonal_procrustes
+
+from peermap.report.pages import render_page
+from peermap.report.style import PALETTE
+
+if TYPE_CHECKING:
+    from peermap.workflows.classify import Classification
+
+USUAL_PERPLEXITY = 30
+
+
+def write_map_page(
+    classification: "Classification",
+    path: str | PathLike[str],
+    perplexities: Sequence[float] | None = None,
+    map_tasks: Callable[..., Iterable[pd.DataFrame]] | None = None,
+) -> None:
+    """Write the map of a classification and its earlier refits to a new file.
+
+    Parameters
+    ----------
+    perplexities
+        One map is made for each, at each date. The default is 10 and 30. A small market gets
+        lower ones, and the page shows those that were used.
+    map_tasks
+        Runs the maps in parallel, as `Workers.map` does.
+    """
+    refits = [*classification.earlier, replace(classification, earlier=())]
+    chosen = _legal(perplexities, min(len(refit.features) for refit in refits))
+    tasks = [(refit, perplexity) for perplexity in chosen for refit in refits]
+    run = map_tasks or (lambda function, tasks, *_: itertools.starmap(function, tasks))
+    maps = list(run(_coordinates, tasks, len(tasks), "Drawing maps"))
+    # Each map turns to face the next date's, and the latest to face the next perplexity's.
+    for index in reversed(range(len(maps) - 1)):
+        is_latest = (index + 1) % len(refits) == 0
+        maps[index] = aligned(maps[index], maps[index + (len(refits) if is_latest else 1)])
+
+    ids = pd.Index(sorted(set().union(*(refit.groups.index for refit in refits))))
+    names = classification.company_names.reindex(ids).fillna("")
+    data = {
+        "ids": ids.tolist(),
+        "names": names.astype(str).tolist(),
+        "method": classification.method,
+        "palette": list(PALETTE),
+        "perplexities": chosen,
+        "refits": [_refit(refit, ids, maps[at :: len(refits)]) for at, refit in enumerate(refits)],
+        "corrections": _corrections(classification),
+    }
+    page = render_page("map.html", title="Peer map", notes=classification.notes, data=data)
+    with Path(path).open("x", encoding="utf-8") as file:
+        file.write(page)
+
+
+def aligned(points: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """Rotate or mirror a map to face another on the companies that they share."""
+    shared = points.index.intersection(reference.index)
+    if len(shared) < 2:
+        return points
+    ours, theirs = (side.loc[shared] - side.loc[shared].mean() for side in (points, reference))
+    rotation, _ = orthogonal_procrustes(ours, theirs)
+    return pd.DataFrame(points.to_numpy() @ rotation, points.index, points.columns)
+
+
+def _legal(perplexities: Sequence[float] | None, n_companies: int) -> list[float]:
+    largest = max((n_companies - 1) // 3, 1)
+    if perplexities is None or len(perplexities) == 0:
+        usual = min(USUAL_PERPLEXITY, largest)
+        perplexities = [max(usual // 3, 2), usual]
+    return sorted({float(min(perplexity, largest)) for perplexity in perplexities})
+
+
+def _coordinates(refit: "Classification", perplexity: float) -> pd.DataFrame:
+    if len(refit.features) < 4:  # too few for t-SNE, so they stand in a row
+        return pd.DataFrame({"x": range(len(refit.features)), "y": 0}, refit.features.index)
+    return refit.map(perplexity)
+
+
+def _refit(refit: "Classification", ids: pd.Index, maps: list[pd.DataFrame]) -> dict[str, Any]:
+    """One date, with a list entry for each company that has a group on it."""
+    companies = refit.groups.index
+    industries = pd.Series(dtype=str) if refit.industries is None else refit.industries
+    confidence = refit.confidence.reindex(companies).round(2)
+    return {
+        "date": None if refit.as_of is None else f"{refit.as_of:%Y-%m-%d}",
+        "companies": ids.get_indexer(companies).tolist(),
+        "groups": refit.groups.tolist(),
+        "groupNames": {str(group): str(name) for group, name in refit.names.items()},
+        "confidence": [None if np.isnan(value) else value for value in confidence],
+        "industries": industries.reindex(companies).fillna("").astype(str).tolist(),
+        "maps": [_rounded(points.loc[companies].to_numpy(float)) for points in maps],
+    }
+
+
+def _rounded(points: np.ndarray) -> list[list[float]]:
+    points = points - (points.max(axis=0) + points.min(axis=0)) / 2
+    return (points / (np.abs(points).max() or 1)).round(4).tolist()
+
+
+def _corrections(classification: "Classification") -> list[dict[str, str]]:
+    corrections = getattr(classification, "corrections", None)
+    if corrections is None:
+        return []
+    table = corrections.table
+    return table.assign(date=table["date"].dt.strftime("%Y-%m-%d")).to_dict("records")
