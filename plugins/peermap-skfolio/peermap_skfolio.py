@@ -1,0 +1,105 @@
+"""skfolio's optimisers as portfolio models for peermap.
+
+skfolio takes seconds to import, so that waits until a model is used.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import peermap
+
+RISK_MEASURES = ("variance", "semi_variance", "mean_absolute_deviation", "cvar", "cdar")
+
+
+@dataclass(frozen=True)
+class MaxSharpe:
+    """skfolio's highest Sharpe ratio within bounds; least variance if no mean can be positive.
+
+    Parameters
+    ----------
+    min_weight, max_weight
+        Bounds on each group. With too few groups to reach 1, `max_weight` gives way to equal
+        weights; so does `min_weight` with too many.
+    max_leverage
+        The most that the absolute weights may sum to, where `min_weight` allows short sales.
+    """
+
+    min_weight: float = 0.0
+    max_weight: float = 1.0
+    max_leverage: float = 2.0
+
+    def __post_init__(self) -> None:
+        if not (self.min_weight < self.max_weight and self.max_weight > 0):
+            raise peermap.InputError("max_weight must be positive, and above min_weight.")
+        if not self.max_leverage >= 1:
+            raise peermap.InputError(f"max_leverage must be 1 or more, not {self.max_leverage}.")
+
+    def weights(self, returns: np.ndarray) -> np.ndarray:
+        """Map returns (days, groups) to weights (groups,)."""
+        from skfolio.optimization import MeanRisk, ObjectiveFunction
+
+        n_groups = returns.shape[1]
+        if n_groups == 1 or not self.min_weight < 1 / n_groups < self.max_weight:
+            return np.full(n_groups, 1 / n_groups)
+        bounds = {
+            "min_weights": self.min_weight,
+            "max_weights": self.max_weight,
+            "max_short": (self.max_leverage - 1) / 2 if self.min_weight < 0 else None,
+        }
+        # The ratio problem is infeasible when no allowed portfolio has a positive mean.
+        optimiser = MeanRisk(
+            ObjectiveFunction.MAXIMIZE_RATIO, fallback=MeanRisk(**bounds), **bounds
+        )
+        return optimiser.fit(returns).weights_
+
+
+@dataclass(frozen=True)
+class _RiskBased:
+    risk_measure: str = "variance"
+
+    def __post_init__(self) -> None:
+        if self.risk_measure not in RISK_MEASURES:
+            raise peermap.InputError(
+                f"Unknown risk_measure {self.risk_measure!r}. "
+                f"Choose from: {', '.join(RISK_MEASURES)}."
+            )
+
+    def weights(self, returns: np.ndarray) -> np.ndarray:
+        """Map returns (days, groups) to weights (groups,)."""
+        from skfolio import RiskMeasure
+
+        if returns.shape[1] == 1:
+            return np.ones(1)
+        optimiser = self._optimiser(RiskMeasure[self.risk_measure.upper()], returns.shape[1])
+        return optimiser.fit(returns).weights_
+
+    def _optimiser(self, risk_measure: Any, n_groups: int) -> Any:
+        raise NotImplementedError
+
+
+class HRP(_RiskBased):
+    """skfolio's hierarchical risk parity."""
+
+    def _optimiser(self, risk_measure: Any, n_groups: int) -> Any:
+        from skfolio.optimization import HierarchicalRiskParity
+
+        return HierarchicalRiskParity(risk_measure=risk_measure)
+
+
+class NCO(_RiskBased):
+    """skfolio's nested clusters optimisation: least risk within and across clusters, long only."""
+
+    def _optimiser(self, risk_measure: Any, n_groups: int) -> Any:
+        from skfolio.optimization import MeanRisk, NestedClustersOptimization
+
+        least_risk = MeanRisk(risk_measure=risk_measure)
+        if n_groups == 2:  # nothing to nest
+            return least_risk
+        return NestedClustersOptimization(inner_estimator=least_risk, outer_estimator=least_risk)
+
+
+@peermap.hookimpl
+def peermap_portfolio_models() -> dict[str, type]:
+    return {"skfolio-max-sharpe": MaxSharpe, "skfolio-hrp": HRP, "skfolio-nco": NCO}

@@ -1,0 +1,72 @@
+"""What every kind of plugin owes: an answer that depends on its arguments alone."""
+
+import pickle
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.plugin import Plugin
+
+
+class ConformanceError(AssertionError):
+    """A plugin does not keep the contract of its hook."""
+
+
+def require(condition: Any, plugin: Plugin, fault: str) -> None:
+    """Blame `plugin` for `fault` unless `condition` holds."""
+    if not condition:
+        raise ConformanceError(f"{plugin} {fault}")
+
+
+def as_in_a_worker(plugin: Plugin) -> Plugin:
+    """The copy of the plugin that a worker process would get."""
+    try:
+        return replace(plugin, instance=pickle.loads(pickle.dumps(plugin.instance)))
+    except Exception as error:
+        raise ConformanceError(
+            f"{plugin} does not pickle, so it cannot be sent to workers: {error}. Define its "
+            "class at the top of a module, and keep lambdas and open files out of it."
+        ) from error
+
+
+def check_purity(
+    plugin: Plugin, method: str, arguments: tuple, other_arguments: tuple, **keywords: Any
+) -> None:
+    """Check that a method leaves its arguments alone, repeats itself and remembers nothing."""
+
+    def call(copy: Plugin, given: tuple) -> Any:
+        handed = deepcopy(given)
+        with plugin.blamed():
+            answer = getattr(copy.instance, method)(*handed, **keywords)
+        require(_is_same(handed, given), plugin, f"modifies the arguments of `{method}`.")
+        return deepcopy(answer)
+
+    first = call(as_in_a_worker(plugin), arguments)
+    require(
+        _is_same(call(as_in_a_worker(plugin), arguments), first),
+        plugin,
+        f"is not deterministic: `{method}` gave two answers for the same arguments. "
+        "Draw random numbers only from the seed that is passed in.",
+    )
+    used = as_in_a_worker(plugin)
+    call(used, other_arguments)
+    require(
+        _is_same(call(used, arguments), first),
+        plugin,
+        f"carries state from one call of `{method}` to the next. Calls come in any order, "
+        "so an earlier one may have seen later days: that is look-ahead.",
+    )
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    if isinstance(one, Mapping):
+        return list(one) == list(other) and all(_is_same(one[key], other[key]) for key in one)
+    if isinstance(one, tuple):
+        return all(map(_is_same, one, other))
+    if isinstance(one, pd.DataFrame):
+        return one.equals(other)
+    return np.array_equal(np.asarray(one, float), np.asarray(other, float), equal_nan=True)
