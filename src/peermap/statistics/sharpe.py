@@ -6,6 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from peermap.core.errors import InputError
+
+# Fewer returns than this support no test.
+MIN_DAYS = 20
 # A variance below this share of the mean square is rounding error: the returns are constant.
 CONSTANT = 1e-13
 
@@ -53,7 +57,7 @@ def bootstrap_standard_error(
         return np.where(n_finite > 1, np.sqrt(squares / (n_finite - 1) * periods_per_year), np.nan)
 
 
-def ratio_of_moments(mean: np.ndarray, variance: np.ndarray, days: int) -> np.ndarray:
+def ratio_of_moments(mean: np.ndarray, variance: np.ndarray, days: Any) -> np.ndarray:
     """The Sharpe ratio of one period, given the mean and the ``ddof=0`` variance."""
     varies = variance > CONSTANT * mean**2
     return mean / np.sqrt(np.where(varies, variance, np.nan) * days / (days - 1))
@@ -72,3 +76,29 @@ def largest_day_share(returns: ArrayLike) -> Any:
     values = np.asarray(returns, dtype=float)
     squares = (values - values.mean(axis=0)) ** 2
     return squares.max(axis=0) / squares.sum(axis=0)
+
+
+def has_heavy_day(returns: ArrayLike) -> Any:
+    """Whether one day carries over a quarter of the variance, and more than chance would give.
+
+    The second condition, a move of five standard deviations, matters only in short samples.
+    """
+    return largest_day_share(returns) > max(0.25, 5**2 / len(np.asarray(returns)))
+
+
+def checked_returns(returns: ArrayLike, name: str, min_days: int, ndim: int = 1) -> np.ndarray:
+    """A user's returns as an array, refused unless every series has a Sharpe ratio."""
+    try:
+        values = np.asarray(returns, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold numbers only.") from None
+    if values.ndim != ndim:
+        wanted = "one series of returns" if ndim == 1 else "a table of days by strategies"
+        raise InputError(f"{name} must be {wanted}, but has shape {values.shape}.")
+    if len(values) < min_days:
+        raise InputError(f"{name} has {len(values)} returns, and at least {min_days} are needed.")
+    if not np.isfinite(values).all():
+        raise InputError(f"{name} has missing or infinite values. Drop those days first.")
+    if np.isnan(sharpe_ratio(values)).any():
+        raise InputError(f"{name} has constant returns, which have no Sharpe ratio.")
+    return values

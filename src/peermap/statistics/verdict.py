@@ -1,0 +1,160 @@
+"""What may be concluded from a study."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from peermap.statistics.overfitting import deflated_sharpe_ratio, overfitting_probability
+from peermap.statistics.sentences import LEVEL, OURS, RANDOM, write_sentences
+from peermap.statistics.sharpe import MIN_DAYS, has_heavy_day, largest_day_share, sharpe_ratio
+from peermap.statistics.sharpe_tests import (
+    bootstrap_statistics,
+    romano_wolf,
+    standard_error,
+    studentised,
+    upper_tail,
+)
+
+SAMPLES = 1999
+TEST_COLUMNS = ["difference", "standard_error", "pvalue_hac", "pvalue_bootstrap", "pvalue_adjusted"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The inference on a study.
+
+    Attributes
+    ----------
+    sentences
+        The conclusions in plain words, the main one first.
+    tests
+        One row for each ``strategy`` and ``benchmark``: the ``difference`` in annualised Sharpe
+        ratios, its ``standard_error``, and one-sided p-values for "the strategy is no better":
+        ``pvalue_hac``, ``pvalue_bootstrap``, and ``pvalue_adjusted`` for having tried every
+        strategy against that kind of benchmark.
+    figures
+        Those of ``edge_pvalue``, ``deflated_sharpe_ratio``, ``overfitting_probability``,
+        ``rank_correlation``, ``winner_validation_score``, ``winner_test_score`` and
+        ``largest_day_share`` that the study allows.
+    """
+
+    sentences: list[str]
+    tests: pd.DataFrame
+    figures: dict[str, float]
+
+    @property
+    def edge(self) -> bool:
+        """Whether a strategy beats every fixed benchmark at 5%, allowing for all that were tried.
+
+        The fixed benchmarks are equal weights, the model on single companies, and industries.
+        """
+        return self.figures.get("edge_pvalue", 1) <= LEVEL
+
+
+def judge(
+    excess_returns: pd.DataFrame,
+    table: pd.DataFrame,
+    trading: pd.DataFrame,
+    selections: pd.DataFrame,
+    *,
+    periods_per_year: float,
+    seed: int,
+) -> Verdict:
+    """Test a study's strategies against its benchmarks, given the frames of a `Study`."""
+    table = table.set_index("strategy")
+    ratios = sharpe_ratio(excess_returns, periods_per_year).reindex(table.index).dropna()
+    if len(excess_returns) < MIN_DAYS:
+        ratios = ratios.iloc[:0]
+    returns, families = excess_returns[ratios.index], table["family"][ratios.index]
+    ours = ratios.index[families == OURS]
+
+    tests = _tests(returns, _pairs(families), periods_per_year, seed)
+    fixed = tests[~tests["benchmark"].map(families).isin(RANDOM)]
+    # A strategy has an edge only if it beats them all, so its weakest test is the one that counts.
+    weakest = fixed.groupby("strategy", sort=False)["pvalue_adjusted"].max()
+    figures = {"edge_pvalue": weakest.min()} | _validation_figures(selections)
+    heavy = pd.Series(dtype=float)
+    if len(ours):
+        figures |= _overfitting_figures(returns[ours], ratios[ours], periods_per_year)
+        shares = pd.Series(largest_day_share(returns), ratios.index)
+        heavy = shares[has_heavy_day(returns) & ~families.isin(RANDOM)]
+        figures["largest_day_share"] = shares[~families.isin(RANDOM)].max()
+    figures = {name: float(value) for name, value in figures.items() if np.isfinite(value)}
+    sentences = write_sentences(
+        table, trading.set_index("strategy"), tests, weakest, figures, heavy, len(returns)
+    )
+    return Verdict(sentences, tests, figures)
+
+
+def _pairs(families: pd.Series) -> pd.DataFrame:
+    """Each of our strategies against every fixed benchmark, and against its own random groups."""
+    rows = [
+        (strategy, benchmark, family if family in RANDOM else benchmark)
+        for benchmark, family in families[families != OURS].items()
+        for strategy in families.index[families == OURS]
+        if family not in RANDOM or benchmark == family + strategy.removeprefix(OURS)
+    ]
+    return pd.DataFrame(rows, columns=["strategy", "benchmark", "kind"], dtype=str)
+
+
+def _tests(
+    returns: pd.DataFrame, pairs: pd.DataFrame, periods_per_year: float, seed: int
+) -> pd.DataFrame:
+    names = pairs[["strategy", "benchmark"]]
+    if pairs.empty:
+        return names.reindex(columns=[*names, *TEST_COLUMNS])
+    values = returns.to_numpy(float)
+    columns = np.column_stack([returns.columns.get_indexer(names[side]) for side in names])
+    differences = sharpe_ratio(values, 1)[columns] @ [1, -1]
+    errors = np.array([standard_error(values[:, pair]) for pair in columns])
+    statistics = studentised(differences, errors)
+    # All pairs must share one block length. The cube root is the rate that theory asks for.
+    block_size = round(len(values) ** (1 / 3))
+    null = bootstrap_statistics(values, columns, block_size, SAMPLES, seed)
+    adjusted = np.empty(len(pairs))
+    for rows in pairs.groupby("kind").indices.values():
+        adjusted[rows] = romano_wolf(statistics[rows], null[:, rows])
+    return names.assign(
+        difference=differences * np.sqrt(periods_per_year),
+        standard_error=errors * np.sqrt(periods_per_year),
+        pvalue_hac=ndtr(-statistics),
+        pvalue_bootstrap=list(map(upper_tail, null.T, statistics)),
+        pvalue_adjusted=adjusted,
+    )
+
+
+def _overfitting_figures(
+    returns: pd.DataFrame, ratios: pd.Series, periods_per_year: float
+) -> dict[str, float]:
+    """The trials are the group counts; TS_auto only switches between them."""
+    trials = ratios.drop(f"{OURS}_auto", errors="ignore")
+    if len(trials) < 2:
+        return {}
+    best = returns[trials.idxmax()]
+    scores = (best - best.mean()) / best.std(ddof=0)
+    deflated = deflated_sharpe_ratio(
+        trials.max(),
+        days=len(best),
+        trials=len(trials),
+        trial_variance=trials.var(),
+        skew=(scores**3).mean(),
+        kurtosis=(scores**4).mean(),
+        periods_per_year=periods_per_year,
+    )
+    return {
+        "deflated_sharpe_ratio": deflated,
+        "overfitting_probability": overfitting_probability(returns[trials.index]),
+    }
+
+
+def _validation_figures(selections: pd.DataFrame) -> dict[str, float]:
+    scores = selections.reindex(columns=["rank_correlation", "validation_score", "test_score"])
+    scores = scores.astype(float).replace([np.inf, -np.inf], np.nan)
+    winners = scores[["validation_score", "test_score"]].dropna().mean()
+    return {
+        "rank_correlation": scores["rank_correlation"].mean(),
+        "winner_validation_score": winners["validation_score"],
+        "winner_test_score": winners["test_score"],
+    }
