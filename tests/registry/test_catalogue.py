@@ -41,7 +41,9 @@ def test_an_entry_point_is_found_listed_and_made(install):
         (OFFER.replace("models()", "models(prices)"), "is invalid"),
         (OFFER.replace("@peermap.hookimpl", ""), "Is @peermap.hookimpl missing"),
         (OFFER.replace("First}", "First()}"), "must map names to factories"),
-        (OFFER.replace('{"first": First}', "[First]"), "failed to load|must map names"),
+        (OFFER.replace('{"first": First}', "[First]"), "must map names to factories"),
+        (OFFER.replace("First}", "dict}"), "must map names to factories"),
+        ("raise peermap.PluginError('no licence')", "failed to load: PluginError: no licence"),
     ],
 )
 def test_a_broken_plugin_is_named_and_harms_no_other(install, source, message):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, Birch, KMeans, SpectralClustering
 from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomTreesEmbedding
 from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -22,7 +23,7 @@ POINTS = np.random.default_rng(0).normal(size=(30, 4)) * 0.1 + 2 * np.eye(4)[TRU
         SpectralClustering(),
         GaussianMixture(),
         DBSCAN(),
-        make_pipeline(StandardScaler(), PCA(3), KMeans(n_init=5)),
+        make_pipeline(StandardScaler(), make_pipeline(PCA(3), KMeans(n_init=5))),
     ],
     ids=lambda estimator: type(estimator).__name__,
 )
@@ -34,11 +35,21 @@ def test_a_clusterer_finds_planted_groups_and_is_left_unfitted(estimator):
     assert (repr(estimator), set(vars(estimator))) == before
 
 
-def test_one_that_picks_its_own_count_fails_only_the_other_counts():
-    labels, cause = make("clusterer", DBSCAN()).partition(POINTS, [2, 3], [0])
-    assert (labels[0] == -1).all()
+@pytest.mark.parametrize(
+    "estimator",
+    [DBSCAN(), AgglomerativeClustering(None, distance_threshold=2), Birch(n_clusters=None)],
+)
+def test_groups_of_its_own_choosing_are_merged_but_never_split(estimator):
+    points = POINTS + np.where(TRUTH == 1, 5, 0)[:, None]
+    labels, cause = make("clusterer", estimator).partition(points, [2, 3, 4], [0])
+    assert (labels[0] == (TRUTH == 1)).all()
     assert (labels[1] == TRUTH).all()
-    assert "exactly 2 groups (it made 3)" in cause
+    assert (labels[2] == -1).all()
+    assert "exactly 4 groups (it made 3)" in cause
+
+
+def test_sparse_output_becomes_a_map():
+    assert make("embedder", RandomTreesEmbedding(3)).embed(POINTS, seed=0).sum() == 3 * 30
 
 
 def test_a_transformer_gives_its_own_answer():

@@ -1,6 +1,7 @@
 """Finding the installed plugins. A broken one is reported and harms no other."""
 
-from collections.abc import Callable, Iterator
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points, version
 from typing import Any
@@ -20,6 +21,10 @@ HOOK_OF_KIND = {
 RUN_TIME = "registered at run time"
 
 _registered: list[object] = []
+
+
+class InvalidPluginError(PluginError):
+    """A plugin loaded, but its hooks are wrong."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def load_catalogue() -> Catalogue:
     for origin, load in _sources():
         try:
             catalogue.entries.extend(_offers(load(), origin))
-        except PluginError as error:
+        except InvalidPluginError as error:
             catalogue.mistakes.append(str(error))
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
@@ -110,18 +115,31 @@ def _offers(plugin: object, origin: str) -> list[Entry]:
         manager.check_pending()
     except pluggy.PluginValidationError as error:
         known = ", ".join(HOOK_OF_KIND.values())
-        raise PluginError(f"The plugin {origin} is invalid: {error}. Hooks: {known}.") from None
-    entries = [
-        Entry(kind, name, factory, origin)
-        for kind, hook in HOOK_OF_KIND.items()
-        for offer in getattr(manager.hook, hook)()
-        for name, factory in offer.items()
-    ]
+        raise InvalidPluginError(
+            f"The plugin {origin} is invalid: {error}. Hooks: {known}."
+        ) from None
+    entries = []
+    for kind, hook in HOOK_OF_KIND.items():
+        for offer in getattr(manager.hook, hook)():
+            if not isinstance(offer, Mapping) or not all(map(_is_offer, offer.items())):
+                raise InvalidPluginError(
+                    f"The plugin {origin} must map names to factories, such as classes, in {hook}."
+                )
+            entries += [Entry(kind, name, factory, origin) for name, factory in offer.items()]
     if not entries:
-        raise PluginError(f"The plugin {origin} offers nothing. Is @peermap.hookimpl missing?")
-    if not all(isinstance(entry.name, str) and callable(entry.factory) for entry in entries):
-        raise PluginError(f"The plugin {origin} must map names to factories, such as classes.")
+        raise InvalidPluginError(
+            f"The plugin {origin} offers nothing. Is @peermap.hookimpl missing?"
+        )
     return entries
+
+
+def _is_offer(item: tuple[Any, Any]) -> bool:
+    name, factory = item
+    try:
+        inspect.signature(factory)  # settings are read from it
+    except (TypeError, ValueError):
+        return False
+    return isinstance(name, str)
 
 
 def _claimed_twice(first: Entry, second: Entry) -> str:
