@@ -8,9 +8,8 @@ from scipy.special import softmax
 from sklearn.decomposition import PCA
 
 import peermap
-from peermap.embedders import tsne
 from peermap.embedders.tsne import TSNE, principal_scores
-from peermap.embedders.tsne_exact import gradient, padded_affinities
+from peermap.embedders.tsne_barnes_hut import attraction, linked_pairs, repulsion
 
 MARKET = peermap.simulate_market(61, 300, 4)
 FEATURES = MARKET.returns.to_numpy().T
@@ -29,13 +28,10 @@ def test_a_map_keeps_planted_sectors_together(dimensions):
     assert nearest_shares_the_sector(points) > 0.9
 
 
-def test_large_markets_take_opentsnes_own_gradient(monkeypatch):
-    embedder = TSNE(10, steps=1)
-    exact = embedder.embed(FEATURES, seed=0)
-    monkeypatch.setattr(tsne, "MAX_EXACT_COMPANIES", 60)
-    interpolated = embedder.embed(FEATURES, seed=0)
-    assert not np.array_equal(exact, interpolated)
-    np.testing.assert_allclose(interpolated, exact, atol=0.02 * np.abs(exact).max())
+def test_a_small_market_with_weak_sectors_is_not_left_blown_apart():
+    # Rtsne's maps of it spread by about 1.6; an exact gradient leaves them at about 30.
+    features = peermap.simulate_market(100, 500, sector_strength=0.3, seed=1).returns.to_numpy().T
+    assert np.median([TSNE(13).embed(features, seed=seed).std() for seed in range(5)]) < 3
 
 
 def test_the_seed_alone_decides_the_map():
@@ -45,17 +41,46 @@ def test_the_seed_alone_decides_the_map():
     assert not np.allclose(first, embedder.embed(FEATURES, seed=2))
 
 
-@pytest.mark.parametrize("n_points", [4, 31, 32, 33, 70])
-def test_the_compiled_gradient_equals_the_formula(n_points):
+def felt_masses(point, others, middle, half):
+    """Barnes and Hut's recursion: the (mass, place) of all that pushes `point` from a cell."""
+    centre = others.mean(axis=0)
+    if len(others) == 1 or half.max() < 0.5 * np.linalg.norm(point - centre):
+        return [] if (others == point).all() else [(len(others), centre)]
+    sides = np.where(others > middle, 1, -1)
+    return [
+        mass
+        for side in np.unique(sides, axis=0)
+        for mass in felt_masses(
+            point, others[(sides == side).all(axis=1)], middle + side * half / 2, half / 2
+        )
+    ]
+
+
+@pytest.mark.parametrize("n_points", [4, 63, 64, 65, 140])
+def test_the_compiled_forces_equal_the_plain_ones(n_points):
     random = np.random.default_rng(n_points)
-    points = random.normal(0, 5, (n_points, 2))
-    p = random.random((n_points, n_points)) * (1 - np.eye(n_points))
-    p = (p + p.T) / (2 * p.sum())
-    kernel = 1 / (1 + cdist(points, points, "sqeuclidean")) - np.eye(n_points)
-    forces = (p - kernel / kernel.sum()) * kernel
-    expected = (forces[:, :, None] * (points[:, None] - points)).sum(axis=1)
-    found = gradient(points.T.copy(), padded_affinities(sparse.csr_matrix(p))).T
-    np.testing.assert_allclose(found, expected, atol=1e-5 * np.abs(expected).max())
+    points = random.normal(0, [5, 2], (n_points, 2))
+    p = np.triu(random.random((n_points, n_points)).round(), 1)
+    pulls = (p + p.T) / (1 + cdist(points, points, "sqeuclidean"))
+    found = attraction(points.T.copy(), linked_pairs(sparse.csr_matrix(p + p.T))).T
+    np.testing.assert_allclose(found, (pulls[..., None] * (points[:, None] - points)).sum(axis=1))
+
+    middle = points.mean(axis=0)
+    half = np.abs(points - middle).max(axis=0) + 1e-5
+    push, total = np.zeros_like(points), 0
+    for i, point in enumerate(points):
+        for mass, place in felt_masses(point, points, middle, half):
+            closeness = 1 / (1 + ((point - place) ** 2).sum())
+            push[i] += mass * closeness**2 * (point - place)
+            total += mass * closeness
+    found = repulsion(points.T.copy()).T
+    np.testing.assert_allclose(found, push / total, atol=1e-5 * np.abs(found).max())
+
+
+def test_points_that_coincide_all_count():
+    points = np.repeat([[-1.0, 1.0], [0.0, 0.0]], 50, axis=1)
+    total = 100 * (49 + 50 / 5)
+    np.testing.assert_allclose(repulsion(points)[0], points[0] * 50 * 2 / 25 / total, rtol=1e-5)
 
 
 @pytest.mark.parametrize("n_days", [20, 300])

@@ -10,8 +10,6 @@ from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
 from peermap.core.protocols import Floats
 
-# Up to here the exact gradient is the fastest, and its table of affinities fits in 260 MB.
-MAX_EXACT_COMPANIES = 8_000
 EXAGGERATED_STEPS = 250
 START_SPREAD = 1e-4
 
@@ -95,14 +93,13 @@ class TSNE:
         """Move the points `start` (companies, dimensions) until they fit the affinities."""
         from openTSNE import TSNEEmbedding
 
-        from peermap.embedders.tsne_exact import ExactDescent
+        from peermap.embedders.tsne_barnes_hut import BarnesHutDescent
 
-        is_exact = self.dimensions == 2 and len(start) <= MAX_EXACT_COMPANIES
         embedding = TSNEEmbedding(
             start,
             affinities,
-            optimizer=ExactDescent() if is_exact else None,
-            negative_gradient_method="fft" if self.dimensions == 2 else "bh",
+            optimizer=BarnesHutDescent() if self.dimensions == 2 else None,
+            negative_gradient_method="bh",
             learning_rate=float(self.learning_rate),
             max_step_norm=None,
         )
