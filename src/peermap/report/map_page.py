@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
+from peermap.core.limits import largest_perplexity
 from peermap.report.pages import render_page
 from peermap.report.style import PALETTE
 
@@ -41,6 +42,7 @@ def write_map_page(
     tasks = [(refit, perplexity) for perplexity in chosen for refit in refits]
     run = map_tasks or (lambda function, tasks, *_: itertools.starmap(function, tasks))
     maps = list(run(_coordinates, tasks, len(tasks), "Drawing maps"))
+    maps[-1] = _lying_flat(maps[-1])
     # Each map turns to face the next date's, and the latest to face the next perplexity's.
     for index in reversed(range(len(maps) - 1)):
         is_latest = (index + 1) % len(refits) == 0
@@ -49,7 +51,7 @@ def write_map_page(
     ids = pd.Index(sorted(set().union(*(refit.groups.index for refit in refits))))
     names = classification.company_names.reindex(ids).fillna("")
     data = {
-        "ids": ids.tolist(),
+        "ids": ids.astype(str).tolist(),
         "names": names.astype(str).tolist(),
         "method": classification.method,
         "palette": list(PALETTE),
@@ -72,8 +74,14 @@ def aligned(points: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(points.to_numpy() @ rotation, points.index, points.columns)
 
 
+def _lying_flat(points: pd.DataFrame) -> pd.DataFrame:
+    """Turn a map so that its longest side runs across the screen."""
+    axes = np.linalg.eigh(points.cov().fillna(0))[1][:, ::-1]
+    return pd.DataFrame(points.to_numpy() @ axes, points.index, points.columns)
+
+
 def _legal(perplexities: Sequence[float] | None, n_companies: int) -> list[float]:
-    largest = max((n_companies - 1) // 3, 1)
+    largest = max(largest_perplexity(n_companies), 1)
     if perplexities is None or len(perplexities) == 0:
         usual = min(USUAL_PERPLEXITY, largest)
         perplexities = [max(usual // 3, 2), usual]

@@ -56,8 +56,8 @@ class MapCanvas {
   show(view) {
     const from = this.places;
     const reach = (axis) => Math.max(0.05, ...view.all.map(({ point }) => Math.abs(point[axis])));
-    const hasMoved = ({ id, point }) => from.has(id) && String(from.get(id)) !== String(point);
-    const glides = view.all.some(hasMoved) && !matchMedia("(prefers-reduced-motion)").matches;
+    const isElsewhere = ({ id, point }) => from.has(id) && String(from.get(id)) !== String(point);
+    const glides = view.all.some(isElsewhere) && !matchMedia("(prefers-reduced-motion)").matches;
     const start = performance.now();
     Object.assign(this, { view, reach: [reach(0), reach(1)] });
     cancelAnimationFrame(this.frame);
@@ -78,7 +78,8 @@ class MapCanvas {
   // Where each company is, in pixels.
   measure() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const fit = Math.min((width / 2 - MARGIN) / this.reach[0], (height / 2 - MARGIN) / this.reach[1]);
+    const [wide, high] = this.reach;
+    const fit = Math.min((width / 2 - MARGIN) / wide, (height / 2 - MARGIN) / high);
     const { zoom, x, y } = this.camera;
     this.pixels = new Map();
     for (const [id, [across, up]] of this.places) {

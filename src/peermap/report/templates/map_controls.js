@@ -27,7 +27,7 @@ function summary({ all, groups }) {
 
 function select(choice) {
   byId("search").value = "";
-  update({ company: null, group: null, industry: null, query: "", ...choice });
+  update({ company: null, group: null, subset: null, query: "", ...choice });
   byId("panel").scrollTop = 0;
   if (view.lit) byId("map").scrollIntoView({ block: "nearest" });
   if (!view.group) return;
@@ -43,6 +43,7 @@ function hover(company, event) {
   byId("map").style.cursor = company ? "pointer" : "grab";
   if (!company) return;
   const lines = [company.name, company.industry, `Group ${groupLabel(company.group)}`];
+  if (hasMoved(company)) lines.push(`Was in ${formerLabel(company)}`);
   lines.push(`Confidence ${shownConfidence(company)}`);
   const details = lines.filter(Boolean).map((line) => element("div", {}, line));
   tip.replaceChildren(element("b", {}, company.id), ...details);

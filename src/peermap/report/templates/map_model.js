@@ -12,10 +12,10 @@ const state = {
   perplexity: DATA.perplexities.length - 1,
   colour: "group",
   query: "",
-  // What is selected: a company, a group, an industry, or the part of a group in an industry.
+  // At most one is set: a company's id, a group's number, or a title and a test of companies.
   company: null,
   group: null,
-  industry: null,
+  subset: null,
   added: [],
   isExported: true,
 };
@@ -79,18 +79,21 @@ function collect(items, keyOf) {
   return byKey;
 }
 
+const hasMoved = ({ group, formerGroup }) => formerGroup !== undefined && formerGroup !== group;
+
 // Everything that the canvas and the panels draw.
 function currentView() {
   const companies = companiesAt(state.refit);
   const before = state.refit ? companiesAt(state.refit - 1) : new Map();
   const all = [...companies.values()];
+  for (const company of all) company.formerGroup = before.get(company.id)?.group;
   const stayed = all.filter((company) => before.has(company.id));
-  const movers = stayed.filter((company) => before.get(company.id).group !== company.group);
+  const movers = stayed.filter(hasMoved);
   const groups = groupsOf(companies, state.refit);
   const selected = companies.get(state.company);
   const group = groups.get(selected?.group ?? state.group);
   let lit = group?.members;
-  if (state.industry !== null) lit = (lit ?? all).filter(({ industry }) => industry === state.industry);
+  if (state.subset) lit = all.filter(state.subset.includes);
   if (state.query) lit = search(all, state.query);
   return { companies, before, all, stayed, movers, groups, selected, group, lit };
 }

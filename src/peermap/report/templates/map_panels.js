@@ -36,6 +36,16 @@ function groupLabel(number, refit = state.refit) {
   return `${number} · ${DATA.refits[refit].groupNames[number] ?? ""}`;
 }
 
+const formerLabel = (company) => groupLabel(company.formerGroup, state.refit - 1);
+
+// The companies of an industry, or only those of them that are in one group.
+function selectIndustry(industry, number = null) {
+  const title = (industry || "No code") + (number === null ? "" : ` in group ${number}`);
+  const includes = (company) =>
+    company.industry === industry && (number === null || company.group === number);
+  select({ subset: { title, includes } });
+}
+
 function mixBar(group) {
   const part = ([industry, members]) =>
     element("i", {
@@ -50,7 +60,7 @@ function overviewPanel(view) {
     const members = collect(view.all, (company) => company.industry);
     const toRow = (industry) =>
       row(industryColour(industry), industry || "No code", "", members.get(industry).length, () =>
-        select({ industry }),
+        selectIndustry(industry),
       );
     return [heading("Industries"), [...members.keys()].sort().map(toRow)];
   }
@@ -82,7 +92,7 @@ function groupPanel(view, group) {
     const share = `${group.mix[0][1].length} of ${group.members.length} are ${group.industry}.`;
     const outsiders = companyRows(group.outsiders, ({ industry, name }) => `${industry} · ${name}`);
     const absent = companyRows(elsewhere, (company) => `in ${groupLabel(company.group)}`);
-    parts.push(mixBar(group), element("p", {}, share));
+    parts.push(quiet("Its industries"), mixBar(group), element("p", {}, share));
     parts.push(fold("outsiders", `From other industries: ${group.outsiders.length}`, outsiders));
     parts.push(fold("elsewhere", `${group.industry} in other groups: ${elsewhere.length}`, absent));
   }
@@ -112,12 +122,15 @@ function companyPanel(view) {
 function sidePanel(view) {
   const back = link("← Everything", () => select({}));
   if (state.query) return [back, heading(`${view.lit.length} found`), companyRows(view.lit)];
-  if (state.industry !== null) {
-    const rows = companyRows(view.lit, (company) => `in ${groupLabel(company.group)}`);
-    return [back, heading(`${state.industry || "No code"}: ${view.lit.length}`), rows];
+  if (state.subset) {
+    const rows = companyRows(view.lit, ({ name, group }) => `${name} in ${groupLabel(group)}`);
+    return [back, heading(`${state.subset.title}: ${view.lit.length}`), rows];
   }
   if (!view.group) return overviewPanel(view);
-  const correct = link(view.selected ? "Move or exclude…" : "Merge…", () => byId("action").focus());
+  const correct = link(view.selected ? "Move or exclude…" : "Merge…", () => {
+    byId("correct").scrollIntoView({ block: "nearest" });
+    byId("action").focus();
+  });
   const actions = element("div", { className: "actions" }, back, correct);
   return [actions, view.selected ? companyPanel(view) : [], groupPanel(view, view.group)];
 }
@@ -129,9 +142,22 @@ function movesPanel(view) {
   const summary =
     `Since ${DATA.refits[state.refit - 1].date}, ${movers.length} of ${stayed.length} moved ` +
     `(${share}%), ${all.length - stayed.length} entered and ${before.size - stayed.length} left.`;
-  const path = ({ id, group }) =>
-    `${groupLabel(before.get(id).group, state.refit - 1)} → ${groupLabel(group)}`;
-  return [element("p", {}, summary), element("div", { className: "list" }, companyRows(movers, path))];
+  const toRow = (members) => {
+    const { formerGroup, group } = members[0];
+    const includes = (company) => company.formerGroup === formerGroup && company.group === group;
+    const subset = { title: `From group ${formerGroup} to ${group}`, includes };
+    const title = `${formerLabel(members[0])} → ${groupLabel(group)}`;
+    const ids = members.map(({ id }) => id).join(", ");
+    const made = row(numberedColour(group), title, ids, members.length, () => select({ subset }));
+    made.prepend(swatch(numberedColour(formerGroup)));
+    made.classList.add("tall");
+    return made;
+  };
+  const flows = [...collect(movers, ({ formerGroup, group }) => `${formerGroup} ${group}`).values()];
+  flows.sort((a, b) => b.length - a.length);
+  const everyMover = { title: "Moved", includes: hasMoved };
+  const show = movers.length ? link("Show them on the map", () => select({ subset: everyMover })) : null;
+  return [element("p", {}, summary, " ", show), element("div", { className: "list" }, flows.map(toRow))];
 }
 
 function crossingTable(view) {
@@ -145,7 +171,7 @@ function crossingTable(view) {
       if (!inIndustry.has(industry)) return element("td", {});
       const count = inIndustry.get(industry).length;
       const style = `background: rgb(60 125 205 / ${0.07 + (0.6 * count) / members.length})`;
-      const onclick = () => select({ group: number, industry });
+      const onclick = () => selectIndustry(industry, number);
       return element("td", {}, element("button", { style, onclick }, String(count)));
     };
     const name = row(numberedColour(number), groupLabel(number), "", "", () => select({ group: number }));

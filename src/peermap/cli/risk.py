@@ -1,0 +1,86 @@
+"""`peermap risk`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from peermap.cli import options
+from peermap.cli.console import say, show_table
+from peermap.cli.inputs import reads_prices
+
+if TYPE_CHECKING:
+    from peermap.data.panel import Panel
+
+ROWS_SHOWN = 8
+
+
+@reads_prices
+def risk(
+    panel: "Panel",
+    factors: Annotated[int, typer.Option(help="Number of factors.")] = 5,
+    on: Annotated[str, typer.Option(help="Fit on the correlation or covariance.")] = "correlation",
+    representation: Annotated[
+        str, typer.Option(help="What gives the anomalies and pairs: pca or autoencoder.")
+    ] = "pca",
+    groups: Annotated[
+        int | None, typer.Option(help="Number of groups.", show_default="up to 11")
+    ] = None,
+    remove_factors: Annotated[
+        int, typer.Option(help="Leading factors to remove before clustering.")
+    ] = 0,
+    pairs_per_group: Annotated[int, typer.Option(help="Pair candidates in each group.")] = 5,
+    formation: Annotated[
+        int | None, typer.Option(help="Returns that each fit sees.", show_default="five years")
+    ] = None,
+    block: Annotated[
+        int | None, typer.Option(help="Returns that it is then applied to.", show_default="a year")
+    ] = None,
+    industries: options.Industries = None,
+    corrections: options.Corrections = None,
+    as_of: options.AsOf = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+) -> None:
+    """Latent factors, anomalies, pair candidates, and whether they improve risk forecasts."""
+    from peermap.workflows.risk import latent_risk
+
+    result = latent_risk(
+        panel,
+        factors,
+        on=on,
+        representation=representation,
+        n_groups=groups,
+        remove_factors=remove_factors,
+        pairs_per_group=pairs_per_group,
+        formation=formation,
+        block=block,
+        industries=industries,
+        corrections=corrections,
+        as_of=as_of,
+        seed=seed,
+        jobs=jobs,
+        progress=True,
+        out=out or "runs/risk-{run}",
+    )
+    say(*result.notes, "", *result.headlines(), "")
+    show_table(
+        result.forecasts.drop(columns=["representation", "random_error"]),
+        "Annual volatility of each model's least-variance portfolio in the next block",
+    )
+    anomalies = result.anomalies[result.anomalies["as_of"] == result.anomalies["as_of"].max()]
+    show_table(
+        anomalies.drop(columns="as_of").astype({"worst_date": str}).head(ROWS_SHOWN),
+        "Hardest to rebuild in the last block (1 is as in the formation window)",
+        digits=1,
+    )
+    pairs = result.pairs[result.pairs["as_of"] == result.as_of].drop(columns="as_of")
+    show_table(
+        pairs.dropna(axis=1, how="all").head(ROWS_SHOWN),
+        f"Pair candidates as of {result.as_of:%Y-%m-%d}",
+        digits=2,
+    )
+    say(
+        "An anomaly or a pair is a place to look, not a forecast of returns.",
+        f"Wrote {result.folder}",
+    )

@@ -1,0 +1,126 @@
+"""The folder that `peermap risk` writes: its tables, and one figure that sums them up."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from peermap.report.folder import write_csv, writing_folder
+from peermap.report.style import group_colour
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from peermap.workflows.risk import LatentRisk
+
+MOST_FACTORS_DRAWN = 8
+MOST_GROUPS_DRAWN = 20
+GREY = "#9aa3ad"
+
+
+def write_risk_folder(risk: "LatentRisk", out: Path, run: str, details: Mapping[str, Any]) -> None:
+    """Write the tables and ``risk.png`` to a folder that this run has claimed."""
+    last_block = risk.reconstruction.tail(risk.latest.settings.block).dropna(axis=1, how="all")
+    tables = {
+        "loadings": risk.loadings_by_refit,
+        "explained_variance": risk.explained_variance,
+        "drift": risk.drift,
+        "scores": risk.scores.reset_index(),
+        "reconstruction": last_block.reset_index(allow_duplicates=True),
+        "anomalies": risk.anomalies,
+        "day_anomalies": risk.day_anomalies,
+        "pairs": risk.pairs,
+        "pair_selections": risk.pair_selections,
+        "forecasts": risk.forecasts,
+        "forecasts_by_refit": risk.forecasts_by_refit,
+        "grouping": risk.grouping,
+    }
+    findings = {"headlines": risk.headlines(), "notes": risk.notes}
+    with writing_folder(out, "risk", run, {**details, **findings}) as folder:
+        for name, table in tables.items():
+            write_csv(table, folder / f"{name}.csv")
+        _draw(risk, folder / "risk.png")
+
+
+def _draw(risk: "LatentRisk", path: Path) -> None:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    style = {
+        "text.parse_math": False,  # a dollar sign in a group's name is text
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlelocation": "left",
+        "date.converter": "concise",
+        "font.size": 9,
+        "legend.frameon": False,
+    }
+    with matplotlib.rc_context(style):
+        figure = Figure(figsize=(13, 11), layout="constrained")
+        figure.suptitle(f"Latent risk as of {risk.as_of:%Y-%m-%d}", fontsize=14)
+        panels = (_explained, _loadings, _drift, _anomalies, _least_variance, _gaps)
+        for axes, panel in zip(figure.subplots(3, 2).flat, panels, strict=True):
+            panel(axes, risk)
+        figure.savefig(path, dpi=120)
+
+
+def _explained(axes: "Axes", risk: "LatentRisk") -> None:
+    shares = risk.explained_variance.dropna().groupby("factor", sort=False)
+    means = 100 * shares[["formation", "later"]].mean().head(MOST_FACTORS_DRAWN)
+    for column, shift, colour in (("formation", -0.2, GREY), ("later", 0.2, group_colour(0))):
+        places = pd.RangeIndex(1, len(means) + 1) + shift
+        axes.bar_label(axes.bar(places, means[column], 0.4, color=colour, label=column), fmt="%.1f")
+    axes.set(title="Variance explained, mean over refits", xlabel="Factor", ylabel="%")
+    axes.set_xticks(range(1, len(means) + 1))
+    axes.legend(["formation window", "next block"])
+
+
+def _loadings(axes: "Axes", risk: "LatentRisk") -> None:
+    largest = risk.groups.value_counts().index[:MOST_GROUPS_DRAWN].sort_values()
+    means = risk.loadings.groupby(risk.groups).mean().loc[largest].iloc[:, :MOST_FACTORS_DRAWN]
+    reach = means.abs().max(axis=None)
+    image = axes.imshow(means, cmap="RdBu_r", vmin=-reach, vmax=reach, aspect="auto")
+    axes.figure.colorbar(image)
+    axes.set_yticks(range(len(means)), [str(risk.group_names[group])[:34] for group in largest])
+    axes.set_xticks(range(means.shape[1]), [str(n + 1) for n in range(means.shape[1])])
+    axes.set(title="Latest loadings, mean in each group", xlabel="Factor")
+
+
+def _drift(axes: "Axes", risk: "LatentRisk") -> None:
+    for number, factor in enumerate(risk.loadings.columns[:MOST_FACTORS_DRAWN]):
+        own = risk.drift[risk.drift["factor"] == factor]
+        axes.plot(own["as_of"], own["similarity"], "o-", color=group_colour(number), ms=3)
+    axes.set(title="Loadings against the previous refit's", ylabel="Cosine", ylim=(-0.25, 1.05))
+    axes.legend([str(n + 1) for n in range(len(axes.lines))], title="Factor", ncols=8, loc=3)
+
+
+def _anomalies(axes: "Axes", risk: "LatentRisk") -> None:
+    axes.plot(
+        risk.day_anomalies["date"], risk.day_anomalies["score"], color=group_colour(0), lw=0.6
+    )
+    axes.axhline(1, color="black", lw=0.8)
+    axes.set(title="Reconstruction error, out of sample", ylabel="Multiple of the formation error")
+
+
+def _least_variance(axes: "Axes", risk: "LatentRisk") -> None:
+    table = risk.forecasts[::-1]
+    places = pd.RangeIndex(len(table))
+    for column, shift, colour in (("forecast", 0.2, GREY), ("realised", -0.2, group_colour(0))):
+        bars = axes.barh(places + shift, 100 * table[column], 0.4, color=colour, label=column)
+        axes.bar_label(bars, fmt="%.1f", padding=2)
+    axes.set_yticks(places, table["model"])
+    axes.set(title="Volatility of the least-variance portfolio", xlabel="% a year")
+    axes.margins(x=0.3)
+    axes.legend(loc="lower right")
+
+
+def _gaps(axes: "Axes", risk: "LatentRisk") -> None:
+    table = risk.forecasts.dropna(subset="versus_baseline")[::-1]
+    gaps, errors = 100 * table["versus_baseline"], 200 * table["standard_error"].fillna(0)
+    axes.errorbar(gaps, table["model"], xerr=errors, fmt="o", color=group_colour(0))
+    axes.axvline(0, color="black", lw=0.8)
+    axes.set(
+        title="Realised volatility against Ledoit-Wolf's (left is better)",
+        xlabel="100 x log ratio, with two standard errors",
+    )

@@ -1,0 +1,189 @@
+"""The `latent_risk` workflow: fit on each formation window, then look at the block after it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from peermap.data.company_tables import read_industries
+from peermap.data.corrections import Corrections, read_corrections
+from peermap.data.panel import read_panel
+from peermap.engine.workers import Workers
+from peermap.report.folder import claim_folder, run_id
+from peermap.report.risk_folder import write_risk_folder
+from peermap.workflows.classify import Classification, classify
+from peermap.workflows.risk.anomalies import company_anomalies, day_anomalies, scaled_errors
+from peermap.workflows.risk.fit import Fit, drift, explained_variance, fit_window
+from peermap.workflows.risk.forecasts import compare_forecasts, score_forecasts, traded
+from peermap.workflows.risk.pairs import SELECTIONS, compare_selections, pair_candidates
+from peermap.workflows.risk.result import LatentRisk
+from peermap.workflows.risk.settings import Settings, window_lengths
+
+USUAL_GROUPS = 11
+
+
+def latent_risk(
+    returns: Any,
+    n_factors: int = 5,
+    *,
+    on: str = "correlation",
+    representation: str = "pca",
+    n_groups: int | None = None,
+    remove_factors: int = 0,
+    pairs_per_group: int = 5,
+    formation: int | None = None,
+    block: int | None = None,
+    industries: Any = None,
+    corrections: Any = None,
+    as_of: Any = None,
+    seed: int = 0,
+    jobs: int | None = 1,
+    progress: bool = False,
+    out: str | PathLike[str] | None = None,
+) -> LatentRisk:
+    """Find the factors behind returns, and test on later data what they are worth.
+
+    Parameters
+    ----------
+    returns
+        A DataFrame of returns (dates by companies), or anything that `read_panel` takes.
+    n_factors
+        Principal components, and the length of the autoencoder's code.
+    on
+        ``"correlation"`` weighs companies equally; ``"covariance"`` by their volatility.
+    representation
+        ``"pca"`` or ``"autoencoder"``: which gives the reconstruction, anomalies and pairs.
+    n_groups
+        Groups that `classify` forms at each refit: 11, or fewer in a small market.
+    remove_factors
+        Leading factors taken out of the returns before they are clustered.
+    pairs_per_group
+        Pair candidates listed in each group.
+    formation, block
+        Rows that each fit sees, and rows to which it is then applied. The defaults are five
+        years and one, or two thirds and one third of a short sample.
+    industries, corrections
+        Industry labels, which only name the groups, and an expert's corrections.
+    as_of
+        The last date to use. The blocks are counted back from it.
+    jobs, progress
+        Worker processes (None for all cores), and whether to draw progress bars.
+    out
+        A new or empty folder for the tables and the figure.
+
+    Examples
+    --------
+    >>> risk = latent_risk(peermap.simulate_market().returns, 6)  # doctest: +SKIP
+    >>> risk.forecasts[["model", "realised"]]  # doctest: +SKIP
+    """
+    panel, workers = read_panel(returns, end=as_of), Workers(jobs, progress=progress)
+    corrections = read_corrections(corrections)
+    industries = None if industries is None else read_industries(industries)
+    n_rows, periods = len(panel.returns), panel.periods_per_year
+    formation, block = window_lengths(n_rows, periods, formation, block)
+    if n_groups is None:
+        n_groups = int(np.clip(panel.returns.iloc[-1].count() // 5, 2, USUAL_GROUPS))
+    choices = (n_factors, on, representation, n_groups, remove_factors, pairs_per_group)
+    settings = Settings(*choices, formation, block, seed, periods)
+    run = run_id(panel.digest, asdict(settings), corrections.table, industries and industries.table)
+    folder = None if out is None else claim_folder(out, "risk", run)
+
+    classified = classify(
+        panel,
+        n_groups,
+        industries=industries,
+        corrections=corrections,
+        history=(n_rows - formation) // block,
+        training=formation,
+        refit=block,
+        remove_factors=remove_factors,
+        seed=seed,
+        jobs=jobs,
+    )
+    table = _without_excluded(panel.returns, corrections)
+    refits = [*classified.earlier, classified]
+    tasks = (
+        (
+            table.loc[: refit.as_of, refit.groups.index].tail(formation).fillna(0.0),
+            refit.groups,
+            settings,
+        )
+        for refit in refits
+    )
+    fits = workers.map(fit_window, tasks, len(refits), "Fitting factors")
+    risk = _walk_forward(fits, table, classified)
+    if folder is not None:
+        details = {"data": {"source": panel.source, "sha256": panel.digest}}
+        write_risk_folder(risk, folder, run, details | {"settings": asdict(settings)})
+    return replace(risk, folder=folder)
+
+
+def _without_excluded(returns: pd.DataFrame, corrections: Corrections) -> pd.DataFrame:
+    """An excluded company has no returns from the date of its exclusion."""
+    returns = returns.copy()
+    for date in corrections.dates:
+        returns.loc[date:, returns.columns.isin(corrections.excluded(date))] = np.nan
+    return returns
+
+
+def _walk_forward(
+    fits: Iterable[Fit], returns: pd.DataFrame, classified: Classification
+) -> LatentRisk:
+    """Apply each fit to the block after it. Fits come one at a time, to bound the memory."""
+    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    earlier, held = None, None
+    for fit in fits:
+        later = returns[returns.index > fit.as_of].head(fit.settings.block)
+        later = later[fit.window.columns]
+        tables = {}
+        if earlier is not None:
+            fit = fit.aligned_to(earlier)
+            tables["drift"] = drift(fit, earlier)
+        loadings = pd.concat([fit.groups.rename("group"), fit.loadings], axis=1)
+        tables["loadings_by_refit"] = loadings.rename_axis("company").reset_index()
+        tables["explained_variance"] = explained_variance(fit, later)
+        tables["pairs"] = pair_candidates(fit, later)
+        tables["grouping"] = _grouping(fit, earlier, later)
+        if len(later):
+            errors = scaled_errors(fit, later)
+            tables["anomalies"] = company_anomalies(errors)
+            tables["day_anomalies"] = day_anomalies(errors)
+            forecasts, weights = score_forecasts(fit, later)
+            turnover = np.nan if held is None else traded(weights, held)
+            tables["forecasts_by_refit"], held = forecasts.assign(turnover=turnover), weights
+            parts["scores"].append(fit.scores(later))
+            parts["reconstruction"].append(fit.reconstruct(later).where(later.notna()))
+        for name, table in tables.items():
+            parts[name].append(table.assign(as_of=fit.as_of)[["as_of", *table.columns]])
+        earlier = fit
+
+    by_date = {
+        name: pd.concat(parts.pop(name), sort=False) for name in ("scores", "reconstruction")
+    }
+    stacked = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+    pairs = stacked.pop("pairs")
+    return LatentRisk(
+        **by_date,
+        **stacked,
+        pairs=pairs[pairs["selection"] == SELECTIONS[0]]
+        .drop(columns="selection")
+        .reset_index(drop=True),
+        pair_selections=compare_selections(pairs),
+        forecasts=compare_forecasts(stacked["forecasts_by_refit"]),
+        group_names=classified.names,
+        latest=fit,
+        notes=classified.notes,
+    )
+
+
+def _grouping(fit: Fit, earlier: Fit | None, later: pd.DataFrame) -> pd.DataFrame:
+    turnover = np.nan
+    if earlier is not None:
+        now, before = fit.groups.align(earlier.groups, join="inner")
+        turnover = (now != before).mean()
+    row = {"companies": len(fit.groups), "groups": fit.groups.nunique(), "turnover": turnover}
+    return pd.DataFrame([row | {"later_peer_r2": np.nan}])
