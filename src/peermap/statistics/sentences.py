@@ -1,15 +1,22 @@
-"""A study's results in plain words. `table` and `trading` are indexed by strategy here."""
+"""A study's results in plain words."""
 
 from collections.abc import Iterable
 
 import pandas as pd
 
-from peermap.statistics.sharpe import MIN_DAYS
+from peermap.statistics.roles import (
+    AUTO,
+    EQUAL_WEIGHTS,
+    FIXED,
+    OURS,
+    RANDOM,
+    best_strategy,
+    by_count,
+    matched_families,
+    roles,
+)
 
 LEVEL = 0.05
-OURS = "TS"
-AUTO = "TS_auto"
-RANDOM = {"RND": "random groups of the same sizes", "RNDsel": "random groups selected the same way"}
 
 
 def write_sentences(
@@ -19,48 +26,39 @@ def write_sentences(
     edge_pvalues: pd.Series,
     figures: dict[str, float],
     heavy_days: pd.Series,
-    days: int,
 ) -> list[str]:
     """One short paragraph for each question that the study can answer, the main one first."""
-    if days < MIN_DAYS:
-        return [f"No conclusion: the test has {days} returns, and at least {MIN_DAYS} are needed."]
-    ours = table.loc[table["family"] == OURS, "sharpe"].dropna()
-    if ours.empty:
+    rows, best = table.set_index("strategy"), best_strategy(table)
+    if best not in rows["sharpe"].dropna():
         return ["No conclusion: none of the engine's strategies has a Sharpe ratio."]
-    by_count = ours.drop(AUTO) if AUTO in ours and len(ours) > 1 else ours
-    best = by_count.idxmax()
+    ours = by_count(table, OURS)
+    tests = tests.assign(role=tests["benchmark"].map(roles(table)))
     paragraphs = [
-        _edge(table, tests, edge_pvalues, best),
-        _best(table, by_count, figures),
-        _random(table, tests, by_count),
-        _seeds(table, by_count),
+        _edge(tests[tests["role"] == FIXED], edge_pvalues, best),
+        _best(rows["sharpe"].dropna(), ours["sharpe"], best, figures),
+        _matched(table, tests),
+        _seeds(rows.reindex(ours["strategy"], columns=["seed_mean", "seed_sd"]).dropna(), best),
         _validation(figures),
-        _trading(table, trading, best),
+        _trading(rows, trading.set_index("strategy"), best),
         _tails(heavy_days),
     ]
     return [" ".join(parts) for parts in paragraphs if parts]
 
 
-def _edge(table: pd.DataFrame, tests: pd.DataFrame, pvalues: pd.Series, best: str) -> list[str]:
+def _edge(tests: pd.DataFrame, pvalues: pd.Series, best: str) -> list[str]:
     if pvalues.empty:
         return ["No conclusion on an edge: there is no benchmark to test against."]
-    fixed = tests[~tests["benchmark"].map(table["family"]).isin(RANDOM)]
-    benchmarks = fixed["benchmark"].unique()
-    tried = f"the {len(pvalues)} strategies" if len(pvalues) > 1 else "the one strategy"
-    rivals = ("all of " if len(benchmarks) > 1 else "") + _listed(benchmarks)
-    winners = pvalues[pvalues <= LEVEL].sort_values(kind="stable")
+    benchmarks = tests["benchmark"].unique()
+    rivals = {1: "", 2: "both "}.get(len(benchmarks), "all of ") + _listed(benchmarks)
+    allowing = f", allowing for the {len(pvalues)} tried" if len(pvalues) > 1 else ""
+    level = f"at the {LEVEL:.0%} level{allowing} (smallest adjusted p = {pvalues.min():.3f})."
+    winners = pvalues[pvalues <= LEVEL].sort_values(kind="stable").index
     if len(winners):
-        return [
-            f"An edge is shown: {_listed(winners.index, 4)} beat {rivals} at the {LEVEL:.0%} "
-            f"level, allowing for {tried} tried (adjusted p = {winners.min():.3f} at best)."
-        ]
-    parts = [
-        f"No edge is shown: allowing for {tried} tried, none beats {rivals} at the {LEVEL:.0%} "
-        f"level (adjusted p = {pvalues.min():.3f} at best)."
-    ]
-    if len(beaten := fixed.loc[fixed["pvalue_adjusted"] <= LEVEL, "benchmark"].unique()):
-        parts.append(f"Taken one by one, {_listed(beaten)} can be beaten.")
-    if len(own := fixed[fixed["strategy"] == best]):
+        return [f"An edge is shown: {_listed(winners, 4)} beat {rivals} {level}"]
+    parts = [f"No edge is shown: no strategy beats {rivals} {level}"]
+    if len(beaten := tests.loc[tests["pvalue_adjusted"] <= LEVEL, "benchmark"].unique()):
+        parts.append(f"At least one does beat {_listed(beaten)}.")
+    if len(own := tests[tests["strategy"] == best]):
         hardest = own.loc[own["difference"].idxmin()]
         parts.append(
             f"A small edge could go unseen: the gap between {best} and {hardest['benchmark']}, "
@@ -70,54 +68,54 @@ def _edge(table: pd.DataFrame, tests: pd.DataFrame, pvalues: pd.Series, best: st
     return parts
 
 
-def _best(table: pd.DataFrame, ours: pd.Series, figures: dict[str, float]) -> list[str]:
-    sharpe = table["sharpe"].dropna()
-    naive = f", against {sharpe['N_full']:.2f} for equal weights" if "N_full" in sharpe else ""
-    if len(ours) == 1:
-        return [f"{ours.idxmax()} has a Sharpe ratio of {ours.max():.2f}{naive}."]
+def _best(sharpe: pd.Series, ours: pd.Series, best: str, figures: dict[str, float]) -> list[str]:
+    naive = sharpe.get(EQUAL_WEIGHTS)
+    against = "" if naive is None else f", against {naive:.2f} for equal weights"
+    if len(ours) < 2:
+        return [f"{best} has a Sharpe ratio of {sharpe[best]:.2f}{against}."]
     parts = [
-        f"The best of {len(ours)} group counts, picked with hindsight, is {ours.idxmax()} with a "
-        f"Sharpe ratio of {ours.max():.2f}; their mean is {ours.mean():.2f}{naive}."
+        f"The best of {len(ours)} group counts, picked with hindsight, is {best} with a Sharpe "
+        f"ratio of {ours.max():.2f}; their mean is {ours.mean():.2f}{against}."
     ]
     if AUTO in sharpe:
         parts.append(f"Choosing the count in advance ({AUTO}) gives {sharpe[AUTO]:.2f}.")
     if "deflated_sharpe_ratio" in figures:
         parts.append(
-            f"The best one's deflated Sharpe ratio is {figures['deflated_sharpe_ratio']:.2f} "
-            "(0.95 would show it to be above zero), and the probability of backtest overfitting "
-            f"is {figures['overfitting_probability']:.2f} (noise gives about 0.5)."
+            f"The deflated Sharpe ratio of {best} is {figures['deflated_sharpe_ratio']:.2f} "
+            "(0.95 would show that its true ratio is above zero), and the probability of backtest "
+            f"overfitting is {figures['overfitting_probability']:.2f} (noise gives about 0.5)."
         )
     return parts
 
 
-def _random(table: pd.DataFrame, tests: pd.DataFrame, ours: pd.Series) -> list[str]:
+def _matched(table: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
     parts = []
-    for family, description in RANDOM.items():
-        theirs = table["sharpe"].rename(lambda name, f=family: name.replace(f"{f}_", f"{OURS}_"))
-        theirs = theirs[(table["family"] == family).to_numpy()].reindex(ours.index).dropna()
-        if theirs.empty:
+    for family in matched_families(table):
+        ours, theirs = by_count(table, OURS).align(by_count(table, family), "inner", axis="index")
+        if ours.empty:
             continue
-        ahead = (ours[theirs.index] > theirs).sum()
-        tested = tests[tests["benchmark"].map(table["family"]) == family]
-        significant = tested.loc[tested["strategy"].isin(theirs.index), "pvalue_adjusted"] <= LEVEL
+        name = f"{RANDOM[family].capitalize()} ({family})" if family in RANDOM else family
+        own = tests[(tests["role"] == family) & tests["strategy"].isin(ours["strategy"])]
         parts.append(
-            f"{description.capitalize()} average {theirs.mean():.2f}; the engine's are ahead at "
-            f"{ahead} of {len(theirs)} group counts, significantly at "
-            f"{significant.sum() or 'none'}."
+            f"{name} average {theirs['sharpe'].mean():.2f}; {OURS} is ahead at "
+            f"{(ours['sharpe'] > theirs['sharpe']).sum()} of {len(ours)} group counts, "
+            f"significantly at {(own['pvalue_adjusted'] <= LEVEL).sum() or 'none'}."
         )
     return parts
 
 
-def _seeds(table: pd.DataFrame, ours: pd.Series) -> list[str]:
-    spread = table.reindex(index=ours.index, columns=["seed_mean", "seed_sd"]).dropna()
+def _seeds(spread: pd.DataFrame, best: str) -> list[str]:
     if spread.empty:
-        return ["This is one seed. Run several to see how much of it is the luck of the draw."]
+        return ["This is one seed. Run several (--seeds) to see how much is the luck of the draw."]
     parts = [
-        f"From seed to seed, a strategy's Sharpe ratio has a standard deviation of "
+        "From seed to seed, the Sharpe ratio of one group count has a standard deviation of "
         f"{spread['seed_sd'].mean():.2f} on average."
     ]
-    if (best := ours.idxmax()) in spread.index:
-        parts.append(f"Over all seeds, {best} averages {spread['seed_mean'][best]:.2f}.")
+    if best in spread.index:
+        parts.append(
+            f"Over all seeds, {best} averages {spread['seed_mean'][best]:.2f} and all group "
+            f"counts {spread['seed_mean'].mean():.2f}."
+        )
     return parts
 
 

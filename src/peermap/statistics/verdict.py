@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 from peermap.statistics.overfitting import deflated_sharpe_ratio, overfitting_probability
-from peermap.statistics.sentences import LEVEL, OURS, RANDOM, write_sentences
+from peermap.statistics.roles import AUTO, FIXED, OURS, roles
+from peermap.statistics.sentences import LEVEL, write_sentences
 from peermap.statistics.sharpe import MIN_DAYS, has_heavy_day, largest_day_share, sharpe_ratio
 from peermap.statistics.sharpe_tests import (
     bootstrap_statistics,
@@ -18,7 +19,10 @@ from peermap.statistics.sharpe_tests import (
 )
 
 SAMPLES = 1999
-TEST_COLUMNS = ["difference", "standard_error", "pvalue_hac", "pvalue_bootstrap", "pvalue_adjusted"]
+TEST_COLUMNS = [
+    "strategy", "benchmark", "difference", "standard_error",
+    "pvalue_hac", "pvalue_bootstrap", "pvalue_adjusted",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -63,38 +67,40 @@ def judge(
     seed: int,
 ) -> Verdict:
     """Test a study's strategies against its benchmarks, given the frames of a `Study`."""
-    table = table.set_index("strategy")
-    ratios = sharpe_ratio(excess_returns, periods_per_year).reindex(table.index).dropna()
-    if len(excess_returns) < MIN_DAYS:
-        ratios = ratios.iloc[:0]
-    returns, families = excess_returns[ratios.index], table["family"][ratios.index]
-    ours = ratios.index[families == OURS]
+    if (days := len(excess_returns)) < MIN_DAYS:
+        sentence = f"No conclusion: the test has {days} returns, and needs at least {MIN_DAYS}."
+        return Verdict([sentence], pd.DataFrame(columns=TEST_COLUMNS), {})
+    role = roles(table)
+    ratios = sharpe_ratio(excess_returns, periods_per_year).reindex(role.index).dropna()
+    returns, role = excess_returns[ratios.index], role[ratios.index]
 
-    tests = _tests(returns, _pairs(families), periods_per_year, seed)
-    fixed = tests[~tests["benchmark"].map(families).isin(RANDOM)]
+    tests = _tests(returns, _pairs(role), periods_per_year, seed)
     # A strategy has an edge only if it beats them all, so its weakest test is the one that counts.
+    fixed = tests[tests["benchmark"].map(role) == FIXED]
     weakest = fixed.groupby("strategy", sort=False)["pvalue_adjusted"].max()
-    figures = {"edge_pvalue": weakest.min()} | _validation_figures(selections)
-    heavy = pd.Series(dtype=float)
-    if len(ours):
-        figures |= _overfitting_figures(returns[ours], ratios[ours], periods_per_year)
-        shares = pd.Series(largest_day_share(returns), ratios.index)
-        heavy = shares[has_heavy_day(returns) & ~families.isin(RANDOM)]
-        figures["largest_day_share"] = shares[~families.isin(RANDOM)].max()
+    # The trials are the numbers of groups; TS_auto only switches between them.
+    trials = returns.loc[:, role == OURS].drop(columns=AUTO, errors="ignore")
+    decisive = returns.loc[:, role.isin([OURS, FIXED])]
+    shares = pd.Series(largest_day_share(decisive), decisive.columns)
+    figures = {
+        "edge_pvalue": weakest.min(),
+        **_overfitting_figures(trials, periods_per_year),
+        **_validation_figures(selections),
+        "largest_day_share": shares.max(),
+    }
     figures = {name: float(value) for name, value in figures.items() if np.isfinite(value)}
-    sentences = write_sentences(
-        table, trading.set_index("strategy"), tests, weakest, figures, heavy, len(returns)
-    )
+    heavy_days = shares[has_heavy_day(decisive)]
+    sentences = write_sentences(table, trading, tests, weakest, figures, heavy_days)
     return Verdict(sentences, tests, figures)
 
 
-def _pairs(families: pd.Series) -> pd.DataFrame:
-    """Each of our strategies against every fixed benchmark, and against its own random groups."""
+def _pairs(role: pd.Series) -> pd.DataFrame:
+    """Each of our strategies against every fixed benchmark, and against those matched to it."""
     rows = [
-        (strategy, benchmark, family if family in RANDOM else benchmark)
-        for benchmark, family in families[families != OURS].items()
-        for strategy in families.index[families == OURS]
-        if family not in RANDOM or benchmark == family + strategy.removeprefix(OURS)
+        (strategy, benchmark, benchmark if family == FIXED else family)
+        for benchmark, family in role[role != OURS].items()
+        for strategy in role.index[role == OURS]
+        if family == FIXED or benchmark == family + strategy.removeprefix(OURS)
     ]
     return pd.DataFrame(rows, columns=["strategy", "benchmark", "kind"], dtype=str)
 
@@ -104,7 +110,7 @@ def _tests(
 ) -> pd.DataFrame:
     names = pairs[["strategy", "benchmark"]]
     if pairs.empty:
-        return names.reindex(columns=[*names, *TEST_COLUMNS])
+        return names.reindex(columns=TEST_COLUMNS)
     values = returns.to_numpy(float)
     columns = np.column_stack([returns.columns.get_indexer(names[side]) for side in names])
     differences = sharpe_ratio(values, 1)[columns] @ [1, -1]
@@ -125,11 +131,8 @@ def _tests(
     )
 
 
-def _overfitting_figures(
-    returns: pd.DataFrame, ratios: pd.Series, periods_per_year: float
-) -> dict[str, float]:
-    """The trials are the group counts; TS_auto only switches between them."""
-    trials = ratios.drop(f"{OURS}_auto", errors="ignore")
+def _overfitting_figures(returns: pd.DataFrame, periods_per_year: float) -> dict[str, float]:
+    trials = sharpe_ratio(returns, periods_per_year)
     if len(trials) < 2:
         return {}
     best = returns[trials.idxmax()]
@@ -145,7 +148,7 @@ def _overfitting_figures(
     )
     return {
         "deflated_sharpe_ratio": deflated,
-        "overfitting_probability": overfitting_probability(returns[trials.index]),
+        "overfitting_probability": overfitting_probability(returns),
     }
 
 

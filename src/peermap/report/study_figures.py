@@ -1,0 +1,210 @@
+"""A study's figures. Margins are set by hand, since automatic layout draws everything twice."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import date2num
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
+
+from peermap.report.canvas import WIDTH
+from peermap.report.style import PALETTE, group_colour
+from peermap.statistics.roles import AUTO, FIXED, OURS, by_count, matched_families, roles
+from peermap.statistics.trading import drawdown, wealth
+
+# The colours of the paper's Figure 6.
+ORANGE, GREY, BLUE, RED = "#e58600", "#8a8f96", "#2f6db5", "#c62828"
+NAMED_COLOURS = {AUTO: "#222222", "MW_full": RED, "N_full": "#f4988a"}
+OTHER_COLOURS = (BLUE, "#2e9147", "#7b4fb3", "#00a5a8", "#8c510a")
+MARKERS = "osD^v"
+LEGEND = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+LOWEST_WEALTH = 0.01
+
+
+def maps_by_perplexity(maps: pd.DataFrame) -> Figure:
+    """Figure 1: the same companies at each perplexity."""
+    panels = maps.groupby("perplexity")
+    rows, columns = (2, 2) if len(panels) == 4 else (1, len(panels))
+    figure = Figure((WIDTH, 5.2 if rows == 2 else 2.7))
+    margins = {"bottom": 0.07 / rows, "top": 1 - 0.1 / rows, "wspace": 0.05, "hspace": 0.14}
+    grid = figure.add_gridspec(rows, columns, left=0.02, right=0.98, **margins)
+    for position, (perplexity, points) in enumerate(panels):
+        axes = _map_axes(figure.add_subplot(grid[position]), f"Perplexity {perplexity:g}")
+        _scatter(axes, points, PALETTE[0], len(points))
+    return figure
+
+
+def industries_and_groups(points: pd.DataFrame, scheme: str | None) -> Figure:
+    """Figures 2 and 3: one map coloured by industry, if known, and by spectral clustering."""
+    has_industries = points["industry"].notna().any()
+    figure = Figure((WIDTH, 3.9 if has_industries else 4.6))
+    margins = {"left": 0.02, "right": 0.98, "top": 0.93, "wspace": 0.05}
+    bottom = 0.22 if has_industries else 0.14
+    grid = figure.add_gridspec(1, 1 + has_industries, bottom=bottom, **margins)
+    if has_industries:
+        axes = _map_axes(figure.add_subplot(grid[0]), f"Industries ({_short(scheme or 'given')})")
+        _colour_by(axes, points, points["industry"].fillna("unknown").astype(str))
+    title = f"Spectral clustering, {points['group'].nunique()} groups"
+    _colour_by(_map_axes(figure.add_subplot(grid[-1]), title), points, points["group"].astype(int))
+    return figure
+
+
+def sharpe_by_count(table: pd.DataFrame, seeds: int) -> Figure:
+    """Figure 6: Sharpe ratios by number of groups, over their lead on random groups."""
+    ours, families = by_count(table, OURS), matched_families(table)
+    figure = Figure((WIDTH, 4.4))
+    margins = {"left": 0.095, "right": 0.76, "bottom": 0.1, "top": 0.97, "hspace": 0.1}
+    heights = [3, 1] if families else [1]
+    panels = figure.subplots(
+        len(heights), sharex=True, squeeze=False, height_ratios=heights, gridspec_kw=margins
+    )[:, 0]
+    axes, counts = panels[0], ours.index.to_numpy(float)
+    shown = [axes.errorbar(counts, ours["sharpe"], ours["standard_error"], fmt="o", color=ORANGE,
+                           markersize=4.5, elinewidth=0.7, zorder=4)]  # fmt: skip
+    labels = [f"{OURS} ± standard error"]
+    if len(ours) >= 6:
+        trend = np.polynomial.Polynomial.fit(counts, ours["sharpe"], 3)
+        shown += axes.plot(*trend.linspace(), color="black", zorder=3)
+        labels.append("Cubic trend")
+    if seeds > 1:
+        mean, spread = ours["seed_mean"], ours["seed_sd"]
+        shown.append(axes.bar(counts, 2 * spread, 0.6, mean - spread, color=ORANGE, alpha=0.2))
+        axes.use_sticky_edges = False
+        labels.append(f"Mean ± sd, {seeds} seeds")
+    for position, family in enumerate(families):
+        look = {"marker": MARKERS[position % len(MARKERS)], "mfc": "white" if position else GREY}
+        theirs = by_count(table, family)["sharpe"]
+        shown += axes.plot(theirs.index, theirs.array, ls="", ms=3.8, color=GREY, **look)
+        labels.append(_short(family))
+    sharpe = table.set_index("strategy")["sharpe"]
+    alone = sharpe[(roles(table) == FIXED) | (sharpe.index == AUTO)].dropna()
+    for name, colour in _colours(alone.index).items():
+        shown.append(axes.axhline(alone[name], color=colour, ls=":" if name == AUTO else "--"))
+        labels.append(_short(name))
+    axes.legend(shown, labels, **LEGEND)
+    axes.set_ylabel("Annualised Sharpe ratio")
+    if families:
+        lead = (ours["sharpe"] - by_count(table, families[0])["sharpe"]).dropna()
+        panels[1].bar(lead.index, lead.array, 0.6, color=[BLUE if x > 0 else RED for x in lead])
+        panels[1].axhline(0, color="black", linewidth=0.6)
+        panels[1].set_ylabel(f"{OURS} \N{MINUS SIGN} {_short(families[0], 10)}")
+    for panel in panels:
+        panel.grid(axis="y")
+    panels[-1].set_xlabel("Number of groups")
+    if 0 < len(counts) <= 20 and np.ptp(counts) <= 30:
+        axes.set(xticks=counts, xlim=(counts.min() - 0.7, counts.max() + 0.7))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure
+
+
+def wealth_over_time(returns: pd.DataFrame) -> Figure:
+    """What one unit grew to. A ruined strategy leaves through the bottom of the plot."""
+    paths = pd.DataFrame(wealth(returns.to_numpy()), returns.index, returns.columns)
+    figure, axes = _lines(paths.clip(lower=LOWEST_WEALTH / 10), (paths <= 0).any())
+    axes.set(yscale="log", ylabel="Wealth (log scale)")
+    low, high = np.clip(0.9 * paths.min(axis=None), LOWEST_WEALTH, 0.9), paths.max(axis=None)
+    high = max(1.1 * high, 1.1)
+    axes.set_ylim(low, high)
+    ticks = LogLocator(subs=(1, 2, 5) if high / low < 1000 else (1,))
+    axes.yaxis.set_major_locator(ticks if high / low > 8 else MaxNLocator(6))
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_locator(NullLocator())
+    return figure
+
+
+def drawdowns(returns: pd.DataFrame) -> Figure:
+    """The loss from the highest wealth so far."""
+    paths = pd.DataFrame(-drawdown(returns.to_numpy()), returns.index, returns.columns)
+    figure, axes = _lines(paths, (returns <= -1).any())
+    axes.set_ylabel("Drawdown")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def weights_over_time(weights: pd.DataFrame, groups: pd.DataFrame) -> Figure:
+    """Gross leverage over the weight of each company, those that shared groups side by side."""
+    figure = Figure((WIDTH, 4.2))
+    margins = {"left": 0.095, "right": 0.86, "bottom": 0.09, "top": 0.93, "hspace": 0.12}
+    top, axes = figure.subplots(2, sharex=True, height_ratios=[1, 2.6], gridspec_kw=margins)
+    leverage = weights.abs().sum(axis="columns")
+    top.plot(leverage.index, leverage.array, color=NAMED_COLOURS[AUTO], linewidth=0.8)
+    top.set(ylabel="Leverage", title=f"Weights of {AUTO}")
+    top.grid(axis="y")
+    if leverage.max() > 30:
+        top.set_yscale("log")
+        top.yaxis.set_major_formatter("{x:g}")
+        top.yaxis.set_minor_locator(NullLocator())
+    else:
+        top.set_ylim(0, 1.1 * max(leverage.max(), 1))
+
+    history = groups.pivot(index="company", columns="start", values="group")
+    order = history.sort_values(list(history.columns[::-1])).index
+    # More rows or columns than pixels would only cost time.
+    cells = weights.reindex(columns=order if len(order) else weights.columns).fillna(0).to_numpy()
+    cells = cells[:: 1 + len(cells) // 1500, :: 1 + cells.shape[1] // 1000].T
+    limit = np.quantile(np.abs(cells), 0.98) or 1
+    first, last = date2num(weights.index[[0, -1]])
+    image = axes.imshow(
+        cells, "RdBu", vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest",
+        extent=(first, last + 1, 0, 1),
+    )  # fmt: skip
+    axes.set(yticks=[], ylabel="Companies, sorted by group")
+    key = axes.inset_axes((1.02, 0, 0.025, 1))
+    figure.colorbar(image, key, extend="both", format=PercentFormatter(1), label="Weight")
+    return figure
+
+
+def _lines(paths: pd.DataFrame, is_ruined: pd.Series) -> tuple[Figure, Axes]:
+    figure = Figure((WIDTH, 2.9))
+    axes = figure.subplots(gridspec_kw={"left": 0.105, "right": 0.76, "bottom": 0.13, "top": 0.96})
+    lines = [
+        axes.plot(paths.index, paths[name].array, color=colour, lw=0.9, zorder=3 - position / 99)[0]
+        for position, (name, colour) in enumerate(_colours(paths.columns).items())
+    ]
+    labels = [_short(name, 14) + " (ruined)" * bool(is_ruined[name]) for name in paths]
+    axes.legend(lines, labels, **LEGEND)
+    axes.grid(axis="y")
+    axes.margins(x=0)
+    return figure, axes
+
+
+def _colours(strategies: pd.Index) -> dict[str, str]:
+    """A strategy keeps its colour from figure to figure."""
+    known = {name: ORANGE for name in strategies if name.startswith(f"{OURS}_")} | NAMED_COLOURS
+    others = [name for name in strategies if name not in known]
+    known |= {name: OTHER_COLOURS[at % len(OTHER_COLOURS)] for at, name in enumerate(others)}
+    return {name: known[name] for name in strategies}
+
+
+def _map_axes(axes: Axes, title: str) -> Axes:
+    """A t-SNE map's axes mean nothing, so they get a frame and no scale."""
+    axes.set(title=title, xticks=[], yticks=[])
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.spines[:].set(visible=True, color="#b8bdc4")
+    return axes
+
+
+def _scatter(axes: Axes, points: pd.DataFrame, colour: str, n_companies: int) -> object:
+    size = np.clip(65 / np.sqrt(n_companies), 1.2, 4.5)
+    return axes.plot(points["x"].array, points["y"].array, "o", color=colour, ms=size, mew=0)[0]
+
+
+def _colour_by(axes: Axes, points: pd.DataFrame, labels: pd.Series) -> None:
+    dots = {
+        str(label): _scatter(axes, members, group_colour(position), len(points))
+        for position, (label, members) in enumerate(points.groupby(labels))
+    }
+    longest = max(map(len, dots))
+    columns = 8 if longest <= 2 else 4 if longest <= 9 else 3
+    if len(dots) <= 4 * columns:  # a longer key would not fit, nor its colours be told apart
+        axes.legend(
+            dots.values(), [_short(label, 14) for label in dots], ncols=columns, fontsize=7,
+            loc="upper center", bbox_to_anchor=(0.5, 0), handlelength=0.8, handletextpad=0.3,
+            columnspacing=0.9, markerscale=1.3,
+        )  # fmt: skip
+
+
+def _short(name: str, most: int = 20) -> str:
+    name = " ".join(str(name).split())
+    return name if len(name) <= most else name[: most - 1] + "…"

@@ -1,0 +1,44 @@
+"""A study's report: one page that needs no network and no scripts."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from peermap.report import study_tables as tables
+from peermap.report.pages import render_page
+from peermap.statistics.roles import FIXED, OURS, roles
+from peermap.statistics.sentences import LEVEL
+
+if TYPE_CHECKING:
+    from peermap.workflows.study.result import Study
+
+TITLES = {"replicate": "The paper's study", "backtest": "Backtest", "demo": "Demo"}
+
+
+def study_page(study: "Study", pictures: Mapping[str, bytes]) -> str:
+    """The page, with the PNG files in `pictures` inside it."""
+    role, tests = roles(study.table), study.verdict.tests
+    significant = tests[tests["pvalue_adjusted"] <= LEVEL]
+    trading = tables.trading_table(study)
+    is_main = trading["Strategy"].map(role).isin([OURS, FIXED])
+    return render_page(
+        "study.html",
+        title=TITLES[study.manifest["command"]],
+        manifest=study.manifest,
+        data=study.manifest["data"],
+        dates=study.returns.index,
+        seeds=study.seeds["seed"].nunique(),
+        verdict=study.verdict,
+        pictures={name: b64encode(png).decode() for name, png in pictures.items()},
+        map_perplexity=study.map_groups["perplexity"].max(),
+        paper_table=tables.paper_table(study),
+        full_table=tables.terminal_table(study),
+        tests=tables.tests_table(study),
+        significant={
+            (strategy, role[benchmark] or benchmark)
+            for strategy, benchmark in significant[["strategy", "benchmark"]].to_numpy()
+        },
+        trading=trading[is_main],
+        other_trading=trading[~is_main],
+        refits=tables.refits_table(study),
+    )
