@@ -3,6 +3,7 @@
 skfolio takes seconds to import, so that waits until a model is used.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,20 +44,26 @@ class MaxSharpe:
         n_groups = returns.shape[1]
         if n_groups == 1 or not self.min_weight < 1 / n_groups < self.max_weight:
             return np.full(n_groups, 1 / n_groups)
+        max_short = (self.max_leverage - 1) / 2
         bounds = {
-            "min_weights": self.min_weight,
+            "min_weights": self.min_weight if max_short else max(self.min_weight, 0),
             "max_weights": self.max_weight,
-            "max_short": (self.max_leverage - 1) / 2 if self.min_weight < 0 else None,
+            "max_short": max_short if max_short and self.min_weight < 0 else None,
         }
-        # The ratio problem is infeasible when no allowed portfolio has a positive mean.
-        optimiser = MeanRisk(
-            ObjectiveFunction.MAXIMIZE_RATIO, fallback=MeanRisk(**bounds), **bounds
-        )
-        return optimiser.fit(returns).weights_
+
+        def best(objective: ObjectiveFunction) -> np.ndarray:
+            return MeanRisk(objective, **bounds).fit(returns).weights_
+
+        # The ratio problem is infeasible unless an allowed portfolio has a positive mean.
+        # Equal weights are allowed, which settles most windows without a second fit.
+        means = returns.mean(axis=0)
+        if means.mean() > 0 or means @ best(ObjectiveFunction.MAXIMIZE_RETURN) > 0:
+            return best(ObjectiveFunction.MAXIMIZE_RATIO)
+        return best(ObjectiveFunction.MINIMIZE_RISK)
 
 
 @dataclass(frozen=True)
-class _RiskBased:
+class _RiskBased(ABC):
     risk_measure: str = "variance"
 
     def __post_init__(self) -> None:
@@ -75,8 +82,9 @@ class _RiskBased:
         optimiser = self._optimiser(RiskMeasure[self.risk_measure.upper()], returns.shape[1])
         return optimiser.fit(returns).weights_
 
+    @abstractmethod
     def _optimiser(self, risk_measure: Any, n_groups: int) -> Any:
-        raise NotImplementedError
+        """An unfitted skfolio estimator."""
 
 
 class HRP(_RiskBased):

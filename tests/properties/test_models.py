@@ -5,14 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import peermap
 from peermap.core.groups import group_returns
 from peermap.engine.allocation import allocate
-from peermap.registry import make
+from peermap.portfolios.capped import CappedTangency
 from peermap.testing import strategies
+from tests.properties.plugins import built_in
 
-NAMES = peermap.plugins().query("kind == 'model' and origin.str.startswith('peermap ')")["name"]
-MODELS = [make("model", name) for name in NAMES]
+MODELS = built_in("model")
 BATCHED = [model for model in MODELS if model.is_batched]
 CAPS = {"capped-tangency": 2, "shrinkage": 2, "long-only": 1, "equal-weight": 1}
 
@@ -48,8 +47,6 @@ def test_reordered_groups_keep_their_weights(model, returns, data):
 
 @given(strategies.returns())
 def test_the_default_model_is_never_reversed(returns):
-    from peermap.portfolios.capped import CappedTangency
-
     held = returns @ CappedTangency().weights(returns.to_numpy())
     rivals = returns.assign(equal=returns.mean(axis=1))
     best_rival = (rivals.mean() / rivals.std()).max()

@@ -2,23 +2,18 @@
 
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.preprocessing import FunctionTransformer
 
 import peermap
+from peermap.registry.making import METHOD_OF_KIND
 from peermap.testing import ConformanceError, check_plugin
-
-BUILT_IN = peermap.plugins().query("origin.str.startswith('peermap ')")
-METHOD = {
-    "embedder": "embed",
-    "clusterer": "partition",
-    "benchmark": "groupings",
-    "model": "weights",
-    "objective": "score",
-}
+from tests.properties.plugins import BUILT_IN
 
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_IN[["kind", "name"]].to_numpy().tolist())
@@ -28,6 +23,7 @@ def test_built_ins_conform(kind, name):
 
 def test_objects_and_settings_are_taken():
     check_plugin("embedder", PCA(3, svd_solver="randomized"))
+    check_plugin("embedder", FunctionTransformer(lambda features: features[:, :3]))
     check_plugin("clusterer", KMeans())
     check_plugin("model", "tangency", sign=["signed", "absolute"])
     check_plugin("embedder", "tsne", peermap.simulate_market(70, 20), perplexity=20)
@@ -59,14 +55,14 @@ class Sound:
 
 class Unpicklable(Sound):
     def __init__(self):
-        self.scale = lambda values: values
+        self.lock = threading.Lock()
 
 
 class Spoilt:
     """Runs `spoil(self, answer, arguments)` on the answer of one of `Sound`'s methods."""
 
     def __init__(self, kind, spoil):
-        self.method, self.spoil, self.memory = METHOD[kind], spoil, []
+        self.method, self.spoil, self.memory = METHOD_OF_KIND[kind], spoil, []
         setattr(self, self.method, self.call)
 
     def call(self, *arguments, **keywords):
@@ -107,14 +103,14 @@ def blanks(self, answer, arguments):
     return {"FLIP": [[np.nan] * 40]} if isinstance(answer, dict) else np.multiply(answer, np.nan)
 
 
-@pytest.mark.parametrize("kind", METHOD)
+@pytest.mark.parametrize("kind", METHOD_OF_KIND)
 def test_a_sound_plugin_passes_and_an_unpicklable_one_does_not(kind):
     check_plugin(kind, Sound())
     with pytest.raises(ConformanceError, match=f"The {kind} 'Unpicklable' .* does not pickle"):
         check_plugin(kind, Unpicklable())
 
 
-@pytest.mark.parametrize("kind", METHOD)
+@pytest.mark.parametrize("kind", METHOD_OF_KIND)
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -152,6 +148,11 @@ class OneStreamForTheGrid(Sound):
         return [[random.permutation(len(points)) % k for _ in seeds] for k in n_groups]
 
 
+class FlatMapsOnly(Sound):
+    def partition(self, points, n_groups, seeds):
+        return super().partition(points @ np.eye(2), n_groups, seeds)
+
+
 class Silent(Sound):
     def groupings(self, companies, challenged, *, seed):
         return {}
@@ -177,6 +178,10 @@ class OtherBatch(Sound):
         return np.full(means.shape, 1 / means.shape[1])
 
 
+class NeedsReturns(Sound):
+    cross_sectional = True
+
+
 class Relative(Sound):
     def score(self, train, later, groupings):
         scores = super().score(train, later, groupings)
@@ -189,11 +194,13 @@ class Relative(Sound):
         ("embedder", Collapsed(), "every company at the same point"),
         ("clusterer", AlwaysTwoGroups(), r"exactly 3 groups \(it made 2\)"),
         ("clusterer", OneStreamForTheGrid(), "alone than within a grid"),
+        ("clusterer", FlatMapsOnly(), "failed: ValueError"),
         ("benchmark", Silent(), "returns no grouping"),
         ("benchmark", AssumesCodes(), "failed: IndexError"),
         ("model", HalfInvested(), "sum to 0.5, not 1"),
         ("model", LostWhenWide(), r"returned shape \(8,\)"),
         ("model", OtherBatch(), "other weights from `weights_from_moments`"),
+        ("objective", NeedsReturns(), "failed: ValueError"),
         ("objective", Relative(), "differently alone"),
     ],
 )

@@ -12,6 +12,7 @@ from peermap.core.errors import InputError, PluginError
 from peermap.core.plugin import BrokenContractError, Plugin
 from peermap.core.protocols import Floats, Labels
 from peermap.data.simulated import SimulatedMarket, simulate_market
+from peermap.objectives.valuation import STANDARD_DRIVERS
 from peermap.registry import Maker
 from peermap.testing.purity import ConformanceError, as_in_a_worker, check_purity, require
 
@@ -43,13 +44,8 @@ def check_plugin(
         raise InputError(f"Unknown kind '{kind}'. Choose from: {', '.join(CHECK_OF_KIND)}.")
     market = market or simulate_market(40, 240, 4)
     maker = Maker({spec if isinstance(spec, str) else type(spec).__name__: settings})
-    # What a study would hand to the factories that ask for it.
-    context: dict[str, Any] = {"perplexity": 5} if kind == "embedder" else {}
-    if kind == "objective":
-        model = maker.one("model", "capped-tangency")
-        context = {"model": model, "estimation_days": 60, "periods_per_year": 252}
     try:
-        plugins = maker.grid(kind, spec, **context)
+        plugins = maker.grid(kind, spec, **_context(kind, maker))
         maker.refuse_unused_options()
         for plugin in map(as_in_a_worker, plugins):
             plugin.check(market.returns.shape[1])
@@ -57,6 +53,18 @@ def check_plugin(
                 CHECK_OF_KIND[kind](plugin, market)
     except PluginError as error:
         raise ConformanceError(str(error)) from error
+
+
+def _context(kind: str, maker: Maker) -> dict[str, Any]:
+    """What a study would hand to the factories that ask for it."""
+    if kind == "objective":
+        return {
+            "model": maker.one("model", "capped-tangency"),
+            "estimation_days": 60,
+            "periods_per_year": 252,
+            "validation_weights": "frozen",
+        }
+    return {"embedder": {"perplexity": 5}, "benchmark": {"paths": 3}}.get(kind, {})
 
 
 def _check_embedder(plugin: Plugin, market: SimulatedMarket) -> None:
@@ -75,6 +83,8 @@ def _check_clusterer(plugin: Plugin, market: SimulatedMarket) -> None:
             raise ConformanceError(cause)
         return labels
 
+    partition(early, GROUP_COUNTS, SEEDS[:1])  # wide features, as `--embedder none` hands on
+    early, late = early[:, :2], late[:, :2]  # and a flat map
     grid = partition(early, GROUP_COUNTS, SEEDS)
     check_purity(plugin, "partition", (early, GROUP_COUNTS, SEEDS), (late, GROUP_COUNTS, SEEDS))
     for row, column in np.ndindex(grid.shape[:2]):
@@ -159,7 +169,11 @@ def _halves(market: SimulatedMarket) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _company_tables(market: SimulatedMarket) -> tuple[pd.DataFrame, pd.DataFrame]:
-    raise NotImplementedError
+    """Invented fundamentals, one row a company, split into two sets of companies."""
+    columns = ["market_cap", *STANDARD_DRIVERS]
+    figures = np.random.default_rng(0).lognormal(size=(market.returns.shape[1], len(columns)))
+    table = pd.DataFrame(figures, market.returns.columns, columns)
+    return table.drop(table.index[::4]), table[::4]
 
 
 def _groupings(market: SimulatedMarket) -> pd.DataFrame:

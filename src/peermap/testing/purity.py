@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -25,11 +26,13 @@ def require(condition: Any, plugin: Plugin, fault: str) -> None:
 def as_in_a_worker(plugin: Plugin) -> Plugin:
     """The copy of the plugin that a worker process would get."""
     try:
-        return replace(plugin, instance=pickle.loads(pickle.dumps(plugin.instance)))
+        # Workers use cloudpickle, which also takes lambdas and classes defined in a notebook.
+        sent = joblib.wrap_non_picklable_objects(plugin.instance, keep_wrapper=False)
+        return replace(plugin, instance=pickle.loads(pickle.dumps(sent)))
     except Exception as error:
         raise ConformanceError(
-            f"{plugin} does not pickle, so it cannot be sent to workers: {error}. Define its "
-            "class at the top of a module, and keep lambdas and open files out of it."
+            f"{plugin} does not pickle, so it cannot be sent to workers: {error}. Keep locks, "
+            "connections and open files out of its attributes."
         ) from error
 
 
