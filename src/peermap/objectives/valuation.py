@@ -1,0 +1,105 @@
+"""Valuation by multiples: a company's driver times the harmonic mean of its peers' multiples.
+
+The code works with yields (driver / market cap), whose plain mean is one over that harmonic mean.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.compiled import kernel
+from peermap.core.errors import InputError
+from peermap.core.protocols import Floats, Labels
+
+STANDARD_DRIVERS = ("earnings", "ebitda", "book_value", "sales")
+MIN_PEERS = 3
+
+
+def positive(values: Floats) -> Floats:
+    """NaN in place of losses, zeros and infinities, which give no multiple."""
+    return np.where((values > 0) & np.isfinite(values), values, np.nan)
+
+
+def group_yields(yields: Floats, labels: Labels) -> Floats:
+    """The mean yield of the others in each company's group; a NaN yield is no one's peer.
+
+    A company labelled -1, or with fewer than `MIN_PEERS` peers, gets the rest of the market.
+    """
+    own_group = _mean_of_others(yields, labels.astype(np.int64))
+    market = _mean_of_others(yields, np.zeros(len(labels), dtype=np.int64))
+    return np.where(np.isnan(own_group), market, own_group)
+
+
+@kernel()
+def _mean_of_others(values: Floats, labels: Labels) -> Floats:
+    # Adds those before a company to those after it. Taking it out of its group's total would
+    # leave a trace of its own value in the rounding.
+    n = len(values)
+    totals, counts = np.zeros(n), np.zeros(n)
+    for order in (np.arange(n), np.arange(n - 1, -1, -1)):
+        total, count = np.zeros(labels.max() + 1), np.zeros(labels.max() + 1)
+        for company in order:
+            group = labels[company]
+            if group >= 0:
+                totals[company] += total[group]
+                counts[company] += count[group]
+                if not np.isnan(values[company]):
+                    total[group] += values[company]
+                    count[group] += 1
+    return np.where(counts >= MIN_PEERS, totals / counts, np.nan)
+
+
+@dataclass(frozen=True)
+class _ValuationError(ABC):
+    """Values the companies in `later` from their peers in `train`; both have a row a company."""
+
+    driver: str | None = None
+    cross_sectional: ClassVar[bool] = True
+
+    def score(self, train: pd.DataFrame, later: pd.DataFrame, groupings: pd.DataFrame) -> Floats:
+        drivers = [self.driver] if self.driver else [d for d in STANDARD_DRIVERS if d in train]
+        if not drivers or not {"market_cap", *drivers} <= set(train):
+            wanted = self.driver or f"one of {', '.join(STANDARD_DRIVERS)}"
+            raise InputError(f"Valuation needs the columns market_cap and {wanted}.")
+        scored = groupings.columns.get_indexer(later.index)
+        losses = []
+        for driver in drivers:
+            known = _yields(train, driver).reindex(groupings.columns).to_numpy(copy=True)
+            actual = _yields(later, driver).to_numpy()
+            if not np.isnan(actual).all():
+                peers = np.array([group_yields(known, row) for row in groupings.to_numpy()])
+                errors = actual / peers[:, scored] - 1
+                losses.append(self._loss(errors[:, ~np.isnan(actual)]))
+        return -np.mean(losses, axis=0) if losses else np.full(len(groupings), np.nan)
+
+    @abstractmethod
+    def _loss(self, errors: Floats) -> Floats:
+        """From relative errors (groupings, companies) to one loss a grouping."""
+
+
+class MeanSquaredError(_ValuationError):
+    """Minus the mean squared relative error of values from peers' multiples.
+
+    `driver` names a column; by default the standard drivers present are averaged.
+    """
+
+    def _loss(self, errors: Floats) -> Floats:
+        return np.mean(errors**2, axis=1)
+
+
+class MedianAbsoluteError(_ValuationError):
+    """Minus the median absolute relative error of values from peers' multiples.
+
+    `driver` names a column; by default the standard drivers present are averaged.
+    """
+
+    def _loss(self, errors: Floats) -> Floats:
+        return np.median(np.abs(errors), axis=1)
+
+
+def _yields(table: pd.DataFrame, driver: str) -> pd.Series:
+    figures, caps = (positive(table[name].to_numpy(float)) for name in (driver, "market_cap"))
+    return pd.Series(figures / caps, table.index)

@@ -1,0 +1,126 @@
+"""Peers as the companies nearest to each one, as opposed to those in its group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from peermap.core.compiled import kernel
+from peermap.core.protocols import Floats, Labels
+from peermap.objectives.valuation import MIN_PEERS
+from peermap.workflows.value.snapshot import Candidate, Snapshot
+from peermap.workflows.value.warranted import accounting_traits, warranted_multiples
+
+PEER_COUNTS = (5, 10, 20, 40)
+# Sharing every industry level counts as much as this correlation.
+SAME_INDUSTRY = 0.3
+NO_PEER = -1
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """Distance is the gap in log warranted multiple, less the likeness in returns or industry."""
+
+    name: str
+    needs_returns: bool
+    needs_figures: bool
+
+    @property
+    def candidates(self) -> dict[Candidate, int]:
+        """The number of peers of each candidate."""
+        return {Candidate(self.name, f"{count} nearest"): count for count in PEER_COUNTS}
+
+
+NEAREST_METHODS = (
+    Nearest("fundamentals", needs_returns=False, needs_figures=True),
+    Nearest("returns", needs_returns=True, needs_figures=False),
+    Nearest("returns+fundamentals", needs_returns=True, needs_figures=True),
+)
+
+
+class PeerFinder:
+    """Ranks peers by one method on one snapshot."""
+
+    def __init__(self, snapshot: Snapshot, method: Nearest, drivers: Sequence[str]) -> None:
+        self.snapshot, self.method = snapshot, method
+        if method.needs_returns:
+            points, shared = snapshot.loadings, np.sqrt(2) * snapshot.loadings
+        else:
+            members = _industry_members(snapshot.industries)
+            points = members * np.sqrt(SAME_INDUSTRY / max(1, snapshot.industries.shape[1]))
+            # Only an industry of some size can have its own level in the regression.
+            shared = 0.5 * members[:, members.sum(axis=0) >= max(5, len(members) / 50)]
+        self.points = points.astype(np.float32)
+        self.traits = {
+            driver: np.hstack([accounting_traits(snapshot.figures, driver), shared])
+            for driver in drivers
+            if method.needs_figures
+        }
+
+    def likeness(self, targets: Labels) -> Floats:
+        """(targets, companies): correlation, or industry levels in common."""
+        return self.points[targets] @ self.points.T
+
+    def warranted(self, driver: str, yields: Floats) -> Floats:
+        """Log multiples from a fit to `yields`; all alike if the method ignores figures."""
+        if not self.method.needs_figures:
+            return np.zeros(len(yields), dtype=np.float32)
+        return warranted_multiples(self.traits[driver], self._usable(yields)).astype(np.float32)
+
+    def rank(self, targets: Labels, likeness: Floats, warranted: Floats, yields: Floats) -> Labels:
+        """Each target's nearest other companies that have a yield, padded with `NO_PEER`."""
+        as_peer = np.where(np.isnan(self._usable(yields)), np.float32(np.inf), warranted)
+        peers = _nearest(targets, likeness, warranted, as_peer, max(PEER_COUNTS))
+        if self.method.needs_returns:
+            peers[~self.snapshot.has_returns[targets]] = NO_PEER
+        return peers
+
+    def _usable(self, yields: Floats) -> Floats:
+        if self.method.needs_returns:
+            return np.where(self.snapshot.has_returns, yields, np.nan)
+        return yields
+
+
+def peer_weights(peers: Labels, count: int) -> Floats:
+    """Weights of the `count` nearest, falling evenly with rank; NaN with too few peers."""
+    found = peers[..., :count] != NO_PEER
+    weights = found * np.arange(count, 0, -1.0)
+    is_enough = found.sum(axis=-1, keepdims=True) >= MIN_PEERS
+    return weights / np.where(is_enough, weights.sum(axis=-1, keepdims=True), np.nan)
+
+
+def nearest_yields(yields: Floats, peers: Labels, count: int) -> Floats:
+    """The weighted mean yield of each row's `count` nearest peers."""
+    theirs = np.where(peers[:, :count] == NO_PEER, 0, yields[peers[:, :count]])
+    return np.asarray((peer_weights(peers, count) * theirs).sum(axis=1))
+
+
+def _industry_members(industries: Labels) -> Floats:
+    """(companies, industries of every level that have two members or more), 0 or 1."""
+    columns = [np.empty((len(industries), 0), dtype=np.float32)]
+    for labels in industries.T:
+        shared = np.flatnonzero(np.bincount(labels + 1)[1:] > 1)
+        columns.append(labels[:, None] == shared)
+    return np.hstack(columns)
+
+
+@kernel()
+def _nearest(
+    targets: Labels, likeness: Floats, warranted: Floats, as_peer: Floats, count: int
+) -> Labels:
+    peers = np.full((len(targets), count), NO_PEER)
+    distances, best = np.empty(len(as_peer), np.float32), np.empty(count, np.float32)
+    for row, target in enumerate(targets):
+        own, alike, found = warranted[target], likeness[row], peers[row]
+        for other in range(len(distances)):
+            distances[other] = abs(as_peer[other] - own) - alike[other]
+        distances[target] = np.inf
+        best[:] = np.inf
+        for other, distance in enumerate(distances):
+            if distance < best[-1]:
+                slot = count - 1
+                while slot > 0 and best[slot - 1] > distance:
+                    best[slot], found[slot] = best[slot - 1], found[slot - 1]
+                    slot -= 1
+                best[slot], found[slot] = distance, other
+    return peers
