@@ -14,7 +14,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for name in ["demo", "replicate", "backtest", "weights", "verify", "classify", "peers", "compare", "risk", "value", "check", "fetch", "plugins"]:
+from peermap.cli import studies
+for command in (studies.demo, studies.replicate, studies.backtest):
+    app.command()(command)
+for name in ["weights", "verify", "classify", "peers", "compare", "risk", "value", "check", "fetch", "plugins"]:
     if find_spec(f"peermap.cli.{name}"):
         try:
             app.command(name)(getattr(import_module(f"peermap.cli.{name}"), name))

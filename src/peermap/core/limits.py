@@ -12,3 +12,8 @@ def check_company_count(n_companies: int) -> None:
             f"{n_companies:,} companies is over the limit of {MAX_COMPANIES:,}. "
             "Narrow the universe, and check that dates and companies are not swapped."
         )
+
+
+def largest_perplexity(n_companies: int) -> int:
+    """The largest whole perplexity that t-SNE allows: it needs n - 1 >= 3 x perplexity."""
+    return (n_companies - 1) // 3

@@ -53,7 +53,7 @@ def allocate(
             weights[:, batch, :count] = solved
             with np.errstate(invalid="ignore"):
                 expected[:, batch] = (solved * means).sum(axis=2)
-    failed = ~np.isfinite(expected)
+    failed = ~np.isfinite(expected) | (counts == 0)
     weights[failed], expected[failed] = np.nan, np.nan
     return Allocation(weights, expected, causes[0] if causes else None)
 

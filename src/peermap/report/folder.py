@@ -136,7 +136,6 @@ def read_csv(path: Path, text: list[str], dates: list[str]) -> pd.DataFrame:
         parse_dates=dates,
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
     def unguarded(cells: Any) -> Any:

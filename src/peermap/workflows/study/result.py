@@ -10,7 +10,29 @@ import pandas as pd
 from peermap.statistics.verdict import Verdict
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Every grouping that was traded, and the terms of trade that the prices do not give.
+
+    Attributes
+    ----------
+    risk_free
+        The risk-free return on every date of the sample.
+    investable
+        (dates, companies): whether a company could be bought.
+    starts
+        The row at which each period starts. A refit or a correction starts one.
+    labels
+        By root seed and strategy, (periods, paths, companies); -1 marks no group.
+    """
+
+    risk_free: pd.Series
+    investable: np.ndarray
+    starts: np.ndarray
+    labels: dict[int, dict[str, np.ndarray]]
+
+
+@dataclass(frozen=True, eq=False)
 class Study:
     """Everything that a study found. All but `seeds` describes the first root seed.
 
@@ -50,8 +72,8 @@ class Study:
     map_groups
         Colours of Figures 2 and 3: ``figure``, ``perplexity``, ``company``, ``industry`` (NaN
         if unknown) and ``group``.
-    paths
-        Labels of every path, as (periods, paths, companies) for each strategy.
+    record
+        What `verify` needs, besides the prices, to recompute the tables.
     manifest
         ``command``, ``settings``, ``schedule``, ``plugins``, ``failures``, ``notes`` (lines
         on what was read and dropped), and ``data`` with ``source``, ``simulated``,
@@ -70,7 +92,7 @@ class Study:
     seeds: pd.DataFrame
     maps: pd.DataFrame
     map_groups: pd.DataFrame
-    paths: dict[str, np.ndarray]
+    record: Record
     verdict: Verdict
     manifest: dict[str, Any]
     folder: Path | None = None

@@ -1,0 +1,38 @@
+"""Groups by industry code: the paper's TR2 and TR4, for any scheme."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from peermap.core.errors import InputError
+from peermap.core.protocols import Labels
+
+
+@dataclass(frozen=True)
+class IndustryCodes:
+    """Groups by TRBC, GICS or any label column; each row is named for the scheme really used.
+
+    Companies without a code share one group.
+
+    Parameters
+    ----------
+    levels
+        How many of the coarsest levels get a row.
+    """
+
+    levels: int = 2
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.levels, int) or self.levels < 1:
+            raise InputError(f"levels must be a whole number from 1, not {self.levels!r}.")
+
+    def groupings(
+        self, companies: pd.DataFrame, challenged: Labels | None, *, seed: int
+    ) -> dict[str, Labels]:
+        """One grouping for each level."""
+        if challenged is not None:
+            return {}
+        return {
+            level: pd.factorize(companies[level], use_na_sentinel=False)[0][None]
+            for level in companies.columns[: self.levels]
+        }

@@ -1,0 +1,39 @@
+"""Random groups of the same sizes as the grouping that they challenge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import InputError
+from peermap.core.protocols import Labels
+
+
+def shuffle(labels: Labels, seed: int) -> Labels:
+    """Deal each row's labels out to the companies again, which keeps the sizes of its groups."""
+    return np.random.default_rng(seed).permuted(labels, axis=-1)
+
+
+@dataclass(frozen=True)
+class RandomGroups:
+    """The winning grouping with its labels shuffled: the paper's RND.
+
+    Parameters
+    ----------
+    paths
+        Independent shuffles; a table shows the mean of their results.
+    """
+
+    paths: int = 100
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.paths, int) or self.paths < 1:
+            raise InputError(f"paths must be a whole number from 1, not {self.paths!r}.")
+
+    def groupings(
+        self, companies: pd.DataFrame, challenged: Labels | None, *, seed: int
+    ) -> dict[str, Labels]:
+        """`paths` shuffles of `challenged`."""
+        if challenged is None:
+            return {}
+        return {"RND": shuffle(np.tile(challenged, (self.paths, 1)), seed)}

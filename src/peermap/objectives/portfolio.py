@@ -1,0 +1,88 @@
+"""Scoring groupings by the portfolio that a model builds on them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import InputError, PluginError
+from peermap.core.groups import renumber
+from peermap.core.plugin import Plugin
+from peermap.core.protocols import Floats
+from peermap.engine.allocation import allocate
+from peermap.portfolios.capped import CappedTangency
+from peermap.portfolios.classic import MinimumVariance
+from peermap.statistics.sharpe import sharpe_ratio
+
+
+@dataclass(frozen=True)
+class _PortfolioObjective:
+    model: Plugin
+    estimation_days: int = 504
+    periods_per_year: int = 252
+    validation_weights: Literal["frozen", "rolling"] = "frozen"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.model, Plugin):
+            raise InputError(
+                "Choose the portfolio model with `model`, not in an objective's settings."
+            )
+        if self.validation_weights not in ("frozen", "rolling"):
+            raise InputError(
+                f"validation_weights must be 'frozen' or 'rolling', not {self.validation_weights!r}."
+            )
+
+    def _later_returns(
+        self, train: pd.DataFrame, later: pd.DataFrame, groupings: pd.DataFrame
+    ) -> Floats:
+        """Each grouping's portfolio returns (later days, groupings); NaN where the model failed."""
+        labels, window = renumber(groupings.to_numpy()), min(self.estimation_days, len(train))
+        future = later.to_numpy()
+        history = np.vstack([train.to_numpy()[-window:], future])
+        is_frozen = self.validation_weights == "frozen"
+        days = [window] if is_frozen else range(window, len(history))
+        allocation = allocate(self.model, history, labels, window, days)
+        if allocation.cause and np.isnan(allocation.expected).all():
+            raise PluginError(allocation.cause)
+        n_slots = allocation.weights.shape[2]
+        slots = labels + n_slots * np.arange(len(labels))[:, None]
+        sizes = np.bincount(slots.ravel())[slots]
+        by_company = (weights.ravel()[slots] / sizes for weights in allocation.weights)
+        if is_frozen:
+            # Not BLAS, whose rounding would depend on a grouping's place in the batch.
+            return np.einsum("dc,gc->dg", np.ascontiguousarray(future), next(by_company))
+        return np.array(
+            [(held * day).sum(axis=1) for held, day in zip(by_company, future, strict=True)]
+        )
+
+
+@dataclass(frozen=True)
+class SharpeRatio(_PortfolioObjective):
+    """The Sharpe ratio of the model's portfolio on the later days, before costs.
+
+    Parameters
+    ----------
+    model, estimation_days, periods_per_year
+        A study passes its own.
+    validation_weights
+        "frozen" holds the weights from the last training days; "rolling" renews them each day.
+    """
+
+    model: Plugin = Plugin("model", "capped-tangency", CappedTangency())
+
+    def score(self, train: pd.DataFrame, later: pd.DataFrame, groupings: pd.DataFrame) -> Floats:
+        """Annualised Sharpe ratios."""
+        return sharpe_ratio(self._later_returns(train, later, groupings), self.periods_per_year)
+
+
+@dataclass(frozen=True)
+class LowVariance(_PortfolioObjective):
+    """Minus the variance of the model's portfolio on the later days."""
+
+    model: Plugin = Plugin("model", "min-variance", MinimumVariance())
+
+    def score(self, train: pd.DataFrame, later: pd.DataFrame, groupings: pd.DataFrame) -> Floats:
+        """Annualised variances, negated so that higher is better."""
+        returns = self._later_returns(train, later, groupings)
+        return -returns.var(axis=0, ddof=1) * self.periods_per_year

@@ -1,0 +1,110 @@
+"""Running the decision engine at each refit, and putting its choices to two tests."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from peermap.benchmarks.shuffled import shuffle
+from peermap.core.errors import PluginError
+from peermap.core.plugin import Plugin
+from peermap.core.protocols import Floats, Labels
+from peermap.core.seeds import derive_seed
+from peermap.engine.candidates import Fold, score_groupings
+from peermap.engine.selection import Decision, best_position, decide_each
+from peermap.workflows.study.plan import Plan
+from peermap.workflows.study.sample import Refit, Sample
+
+
+def decide_refits(plan: Plan, seed: int) -> list[Decision]:
+    """One decision for each refit."""
+    decisions: list[Decision] = []
+    for search, refits in itertools.groupby(plan.refits, key=plan.search_at):
+        problems = [refit.folds for refit in refits]
+        decisions += decide_each(
+            problems, search, plan.objective, seed=seed, workers=plan.workers, cache=plan.cache
+        )
+    if all(decision.candidates["score"].isna().all() for decision in decisions):
+        raise PluginError(" ".join(["Every candidate failed.", *decisions[0].causes[:3]]))
+    return decisions
+
+
+def winning_rows(decision: Decision) -> dict[int, int | None]:
+    """For each number of groups, the row of its winner; None if all its candidates failed."""
+    winners = {}
+    for count, scores in decision.candidates.groupby("groups")["score"]:
+        position = best_position(scores.to_numpy())
+        winners[int(count)] = None if position is None else int(scores.index[position])
+    return winners
+
+
+def select_among_shuffles(
+    plan: Plan, decisions: Sequence[Decision], seed: int
+) -> list[dict[int, Labels]]:
+    """Give random groups the engine's selection: shuffle every candidate, and pick the best.
+
+    Returns, for each refit and number of groups, labels of shape (paths, companies).
+    """
+    if not plan.selected_paths:
+        return [{} for _ in decisions]
+    tasks = (
+        (plan.objective, refit.folds, decision, plan.selected_paths, derive_seed(seed, refit.key))
+        for refit, decision in zip(plan.refits, decisions, strict=True)
+    )
+    return list(plan.workers.map(_best_shuffles, tasks, len(decisions), "Selecting random groups"))
+
+
+def _best_shuffles(
+    objective: Plugin, folds: Sequence[Fold], decision: Decision, n_paths: int, seed: int
+) -> dict[int, Labels]:
+    best: dict[int, Labels] = {}
+    for count, rows in decision.candidates.groupby("groups").indices.items():
+        winners = []
+        for path in range(n_paths):
+            labels = shuffle(decision.labels[rows], derive_seed(seed, "shuffle", count, path))
+            scores = np.mean([score_groupings(objective, fold, labels)[0] for fold in folds], 0)
+            position = best_position(scores)
+            winners.append(np.full(labels.shape[1], -1) if position is None else labels[position])
+        best[int(count)] = np.array(winners)
+    return best
+
+
+def review_selections(plan: Plan, sample: Sample, decisions: Sequence[Decision]) -> pd.DataFrame:
+    """Score every candidate on its test days, after the choice, to see if validation foretold it."""
+    tasks = (
+        (plan.objective, _test_fold(plan, sample, refit), decision.labels)
+        for refit, decision in zip(plan.refits, decisions, strict=True)
+    )
+    results = plan.workers.map(score_groupings, tasks, len(decisions), "Reviewing the choices")
+    rows = []
+    for refit, decision, (test_scores, _) in zip(plan.refits, decisions, results, strict=True):
+        candidates = decision.candidates.assign(test_score=test_scores)
+        overall = best_position(candidates["score"].to_numpy())
+        for count, row in winning_rows(decision).items():
+            rivals = candidates[candidates["groups"] == count]
+            rows.append(
+                ({} if row is None else candidates.loc[row].to_dict())
+                | {
+                    "start": sample.returns.index[refit.days.start],
+                    "groups": count,
+                    "chosen": row is not None and row == overall,
+                    "candidates": len(rivals),
+                    "failed": rivals["score"].isna().sum(),
+                    "rank_correlation": _rank_correlation(rivals[["score", "test_score"]]),
+                }
+            )
+    table = pd.DataFrame(rows).rename(columns={"score": "validation_score"})
+    return table[["start", *table.columns.drop("start")]]
+
+
+def _test_fold(plan: Plan, sample: Sample, refit: Refit) -> Fold:
+    rows = slice(refit.days.start - plan.schedule.training, refit.days.stop)
+    returns = sample.returns.iloc[rows][refit.companies].fillna(0.0)
+    excess = returns.sub(sample.risk_free.iloc[rows], axis="index")
+    split = plan.schedule.training
+    return Fold(refit.key, pd.DataFrame(index=refit.companies), excess[:split], excess[split:])
+
+
+def _rank_correlation(scores: pd.DataFrame) -> Floats:
+    return scores.dropna().corr("spearman").iloc[0, 1]

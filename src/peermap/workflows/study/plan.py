@@ -1,0 +1,159 @@
+"""Turning settings into plugins and refits, and refusing what cannot work before it starts."""
+
+import uuid
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from peermap.core.errors import InputError, PluginError
+from peermap.core.groups import group_returns
+from peermap.core.limits import largest_perplexity
+from peermap.core.plugin import BrokenContractError, Plugin
+from peermap.core.schedule import Schedule
+from peermap.engine.cache import Cache
+from peermap.engine.candidates import Search
+from peermap.engine.workers import Workers
+from peermap.registry import Maker
+from peermap.workflows.study.sample import Refit, Sample
+from peermap.workflows.study.settings import PAPER_GROUPS, PAPER_PERPLEXITIES, Settings
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that a study will do."""
+
+    settings: Settings
+    schedule: Schedule
+    refits: list[Refit]
+    search: Search
+    model: Plugin
+    objective: Plugin
+    benchmarks: tuple[Plugin, ...]
+    notes: list[str]
+
+    @property
+    def workers(self) -> Workers:
+        return Workers(self.settings.jobs, self.settings.scheduler, self.settings.progress)
+
+    @property
+    def cache(self) -> Cache | None:
+        return Cache() if self.settings.cache else None
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        search = self.search
+        return [*search.embedders, *search.clusterers, self.objective, self.model, *self.benchmarks]
+
+    @property
+    def code(self) -> list[str]:
+        """Identifies the plugins' code. Nothing can show that a user's object is unchanged."""
+        return [plugin.fingerprint or uuid.uuid4().hex for plugin in self.plugins]
+
+    @property
+    def selected_paths(self) -> int:
+        """Paths of random groups that get the engine's selection."""
+        if self.settings.selected_paths is not None:
+            return self.settings.selected_paths
+        return int(any(benchmark.name == "random" for benchmark in self.benchmarks))
+
+    def search_at(self, refit: Refit) -> Search:
+        """The grid, less any default perplexity that this refit has too few companies for."""
+        if self.settings.perplexities or "perplexity" in self.settings.options.get("tsne", {}):
+            return self.search
+        largest = max(largest_perplexity(len(refit.companies)), PAPER_PERPLEXITIES[0])
+        kept = [e for e in self.search.embedders if e.settings.get("perplexity", 0) <= largest]
+        return replace(self.search, embedders=tuple(kept) or self.search.embedders)
+
+
+def make_plan(sample: Sample, settings: Settings, schedule: Schedule, blocks: list[range]) -> Plan:
+    """Plan a refit for each block of test rows."""
+    maker = Maker(settings.options)
+    perplexities = sorted(set(settings.perplexities or PAPER_PERPLEXITIES))
+    embedders = maker.grid("embedder", settings.embedder, perplexity=perplexities)
+    clusterers = maker.grid("clusterer", settings.clusterer)
+    model = maker.one("model", settings.model)
+    objective = maker.one(
+        "objective",
+        settings.objective,
+        model=model,
+        estimation_days=schedule.estimation,
+        periods_per_year=sample.panel.periods_per_year,
+        validation_weights=settings.validation_weights,
+    )
+    if getattr(objective.instance, "cross_sectional", False):
+        raise InputError(f"{objective} scores fundamentals, not returns. Use `peermap value`.")
+    # A model with no batched form is called once for every path and day.
+    paths = settings.random_paths or (100 if model.is_batched else 5)
+    benchmarks = maker.grid("benchmark", settings.benchmarks, paths=paths)
+    maker.refuse_unused_options()
+
+    refits = [sample.refit(days, schedule, settings.features) for days in blocks]
+    groups = settings.groups or PAPER_GROUPS[: max(len(refits[0].companies) - 1, 1)]
+    search = Search(embedders, clusterers, tuple(sorted(set(groups))), settings.restarts)
+    plan = Plan(settings, schedule, refits, search, model, objective, benchmarks, [])
+    for refit in refits:
+        _check_refit(plan, refit)
+    _try_model(plan)
+    return replace(plan, notes=_notes(plan, sample))
+
+
+def _check_refit(plan: Plan, refit: Refit) -> None:
+    n_companies = len(refit.companies)
+    try:
+        plan.search_at(refit).check(n_companies)
+        for plugin in (plan.model, plan.objective, *plan.benchmarks):
+            plugin.check(n_companies)
+    except InputError as error:
+        if plan.settings.universe == "complete":
+            raise
+        raise InputError(
+            f"{error} (The refit of {refit.as_of:%Y-%m-%d} has {n_companies:,} companies with "
+            f"{plan.schedule.history:,} past returns.)"
+        ) from None
+
+
+def _try_model(plan: Plan) -> None:
+    """Raise if the model refuses the largest problem it will meet, or can solve none."""
+    failures = []
+    for refit in plan.refits:
+        fold = refit.folds[-1]
+        window = np.vstack([fold.train, fold.later])[-plan.schedule.estimation :]
+        counts = {plan.search.n_groups[0], plan.search.n_groups[-1]}
+        if plan.settings.full_model and plan.model.is_batched:
+            counts.add(window.shape[1])
+        for count in sorted(counts):
+            labels = np.arange(window.shape[1])[None] % count
+            try:
+                plan.model.weights(group_returns(window, labels, count)[0].T)
+                failures.append(None)
+            except PluginError as error:
+                if isinstance(error.__cause__, InputError):
+                    skip = " --no-full-model skips MW_full." * (count > plan.search.n_groups[-1])
+                    raise InputError(f"{error.__cause__}{skip}") from None
+                if isinstance(error, BrokenContractError):
+                    raise
+                failures.append(error)
+    if all(failures):
+        raise PluginError(str(failures[0]))
+
+
+def _notes(plan: Plan, sample: Sample) -> list[str]:
+    notes = []
+    sizes = [len(refit.companies) for refit in plan.refits]
+    n_companies = sample.returns.shape[1]
+    if plan.settings.universe == "refit" or min(sizes) < n_companies:
+        ever = set().union(*(refit.companies for refit in plan.refits))
+        notes.append(
+            f"Each refit takes the companies with {plan.schedule.history:,} past returns: "
+            f"{sizes[0]:,} at the first and {sizes[-1]:,} at the last; "
+            f"{n_companies - len(ever):,} of {n_companies:,} never qualify."
+        )
+    smallest = plan.refits[int(np.argmin(sizes))]
+    if plan.search_at(smallest) != plan.search:
+        notes.append(
+            f"Default perplexities above {largest_perplexity(min(sizes))} are left out where a "
+            f"refit has only {min(sizes):,} companies."
+        )
+    if not plan.settings.groups and plan.search.n_groups != PAPER_GROUPS:
+        notes.append(f"The numbers of groups stop at {sizes[0]}, the number of companies.")
+    return notes

@@ -1,0 +1,129 @@
+"""Studies in real processes that are killed, interrupted, or run on a real Dask cluster."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from distributed import Client
+
+TABLES = ["table1.csv", "returns.csv", "groups.csv", "selections.csv", "tests.csv"]
+
+# A third party's clusterer. It stalls at one of its calls while the file `stall` exists.
+PLUGIN = """
+import os, pathlib, time
+import peermap
+
+class Stalling(peermap.Specc):
+    def partition(self, points, n_groups, seeds):
+        with open("calls", "a") as calls:
+            print(os.getpid(), file=calls)
+        if os.path.exists("stall") and len(open("calls").readlines()) >= 5:
+            pathlib.Path(f"stalled-{os.getpid()}").touch()
+            while os.path.exists("stall"):
+                time.sleep(0.05)
+        return super().partition(points, n_groups, seeds)
+
+@peermap.hookimpl
+def peermap_clusterers():
+    return {"stalling": Stalling}
+"""
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Start Python modules as processes that see the plugin as an installed distribution."""
+    info = tmp_path / "site" / "stalling-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: stalling\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[peermap]\nstalling = stalling\n")
+    (tmp_path / "site" / "stalling.py").write_text(PLUGIN)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.setenv("PEERMAP_CACHE", str(tmp_path / "cache"))
+    started = []
+
+    def start_module(line):
+        process = psutil.Popen(
+            [sys.executable, "-m", *line.split()],
+            start_new_session=True,
+            # A shell that runs the tests in the background hands down an ignored SIGINT.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+        started.append(process)
+        return process
+
+    yield start_module
+    subprocess.run(["kill", "-KILL", "--", *(f"-{p.pid}" for p in started)], capture_output=True)
+
+
+def wait_for(condition):
+    for _ in range(2400):
+        if found := condition():
+            return found
+        time.sleep(0.05)
+    pytest.fail("Gave up waiting.")
+
+
+def stalled():
+    return [int(path.name.split("-")[1]) for path in Path().glob("stalled-*")]
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def assert_same_tables_as_an_undisturbed_run(run, small_study):
+    assert run(f"backtest {small_study} --no-cache --jobs 1 --out plain")[0] == 0
+    for name in TABLES:
+        found = Path("out", name).read_text().replace("stalling", "specc")
+        assert found == Path("plain", name).read_text()
+
+
+@pytest.mark.parametrize("how", ["killed", "interrupted"])
+def test_a_stopped_run_takes_its_workers_along_and_resumes(start, run, small_study, how):
+    command = f"peermap backtest {small_study} --clusterer stalling --jobs 2 --out out"
+    Path("stall").touch()
+    study = start(command)
+    wait_for(lambda: len(stalled()) == 2 and len(list(Path("cache").rglob("*.npz"))) >= 4)
+    if how == "killed":
+        study.kill()
+    else:
+        os.killpg(study.pid, signal.SIGINT)
+    assert study.wait(60) != 0
+    wait_for(lambda: all(map(is_gone, stalled())))
+    assert not Path("out/manifest.json").exists()
+    Path("stall").unlink()
+    Path("calls").unlink()
+    assert start(command.replace("--jobs 2", "--jobs 1")).wait(300) == 0
+    assert len(Path("calls").read_text().split()) < 6
+    assert_same_tables_as_an_undisturbed_run(run, small_study)
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(start, run, small_study):
+    local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+    start(f"dask scheduler {local} --port 0 --scheduler-file scheduler.json")
+    address = wait_for(
+        lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text()
+    )
+    address = json.loads(address)["address"]
+    workers = [start(f"dask worker {address} {local} --nthreads 1 --no-nanny") for _ in range(2)]
+    with Client(address) as client:
+        client.wait_for_workers(2, timeout=120)
+    Path("stall").touch()
+    study = start(
+        f"peermap backtest {small_study} --clusterer stalling --scheduler {address} --jobs 1 --out out"
+    )
+    os.kill(wait_for(stalled)[0], signal.SIGKILL)
+    Path("stall").unlink()
+    assert study.wait(300) == 0
+    assert set(map(int, Path("calls").read_text().split())) == {worker.pid for worker in workers}
+    assert_same_tables_as_an_undisturbed_run(run, small_study)

@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+
+def test_replicate_writes_a_folder_that_verifies(run, small_study):
+    status, output = run(f"replicate {small_study} --jobs 1 --out out")
+    assert status == 0 and "TS_4" in output and "SIM2" in output
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    assert {"report.html", "table1.tex", "figure1.pdf", "figure6.pdf"} <= manifest["files"].keys()
+    assert manifest["notes"][0] in output
+    assert run("verify out --jobs 1")[0] == 0
+    Path("out/returns.csv").write_text(Path("out/returns.csv").read_text().replace("0.01", "0.02"))
+    status, output = run("verify out --jobs 1")
+    assert status == 1 and "Not verified" in output
+
+
+def test_a_toml_file_stands_in_for_flags_and_flags_win(run, small_study):
+    Path("studies").mkdir()
+    Path("studies/pca.toml").write_text(
+        'prices = "../prices.csv"\nembedder = ["pca", "none"]\nclusterer = "ward"\n'
+        'groups = "2-3"\nrestarts = 1\ntraining = 120\nvalidation = 40\ncost = 5\nbenchmarks = []\n'
+        'full-model = false\nout = "out"\n[options.pca]\nn_components = [2, 5]\n'
+    )
+    flags = "--cost 7 --set capped-tangency.max-leverage=1.5 --jobs 1"
+    assert run(f"backtest --config studies/pca.toml {flags}")[0] == 0
+    manifest = json.loads(Path("studies/out/manifest.json").read_text())
+    assert manifest["settings"]["cost"] == 7
+    assert manifest["settings"]["model"] == "capped-tangency(max_leverage=1.5)"
+    assert set(pd.read_csv("studies/out/selections.csv")["candidates"]) == {3}
+    strategies = pd.read_csv("studies/out/table1.csv")["strategy"]
+    assert strategies.tolist() == ["TS_2", "TS_3", "TS_auto", "N_full"]
+
+
+def test_weights_prints_and_saves_the_portfolio(run, small_study):
+    status, output = run(f"weights {small_study} --as-of 2000-11-15 --jobs 1 --out out")
+    assert status == 0 and "2000-11-15" in output
+    assert pd.read_csv("out/weights.csv")["weight"].sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--out .", "holds something else"),
+        ("--out prices.csv", "is a file"),
+        ("--groups six", "Write 2-20 or 6,10"),
+        ("--model tangent", "Unknown model 'tangent'"),
+        ("--set pca", "pca.n_components=2,5"),
+        ("--rebalance often", "rebalance cannot be 'often'"),
+        ("--config prices.csv", "not valid TOML"),
+        ("--config absent.toml", "absent.toml"),
+        ("--jobs 0", "--jobs must be 1 or more"),
+    ],
+)
+def test_bad_input_gets_status_2_and_its_cause(run, small_study, flags, cause):
+    status, output = run(f"backtest {small_study} {flags}")
+    assert status == 2 and cause in output
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, peermap.cli; print({'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

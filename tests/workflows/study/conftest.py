@@ -1,0 +1,33 @@
+import pytest
+
+import peermap
+
+SMALL = {
+    "groups": [2, 4],
+    "perplexities": [4, 9],
+    "restarts": 2,
+    "training": 120,
+    "validation": 40,
+    "estimation": 80,
+    "refit": 40,
+    "random_paths": 3,
+    "bootstrap": 50,
+    "jobs": 1,
+}
+
+
+@pytest.fixture(scope="session")
+def market():
+    return peermap.simulate_market(32, 260, 4, seed=1)
+
+
+@pytest.fixture(scope="session")
+def small(market):
+    """Settings of a study that takes a moment: three refits, of 40, 40 and 20 test days."""
+    return SMALL | {"industries": market.industries}
+
+
+@pytest.fixture(scope="session")
+def saved(market, small, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    return peermap.replicate(market.returns, **small, seeds=2, cost=3, out=folder)

@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import peermap
+
+
+@pytest.mark.parametrize("rebalance", ["daily", "weekly"])
+def test_weights_as_of_a_date_are_the_backtests_for_the_next_day(market, small, rebalance):
+    returns = market.returns.copy()
+    returns.iloc[:35, 0] = returns.iloc[205:, 1] = np.nan
+    study = peermap.backtest(returns, **small, rebalance=rebalance)
+    for row in [159, 177, 199, 206, 258]:
+        today = peermap.weights(returns, as_of=returns.index[row], **small, rebalance=rebalance)
+        expected = study.weights.loc[returns.index[row + 1]]
+        assert today.weights.reindex(returns.columns, fill_value=0).tolist() == expected.tolist()
+
+
+def test_trades_lead_from_the_holdings_to_the_target(market, small, tmp_path):
+    first = market.returns.columns[0]
+    holdings = tmp_path / "holdings.csv"
+    holdings.write_text(f"Ticker;Value\n{first};300\n{first};100\nGONE;100\nCash;500\nTotal;1000\n")
+    today = peermap.weights(market.returns, holdings=holdings, **small, out=tmp_path / "out")
+    trades = pd.read_csv(tmp_path / "out" / "trades.csv", index_col="company")["trade"]
+    assert trades[first] == pytest.approx(1000 * today.weights[first] - 400)
+    assert trades["GONE"] == -100 and trades.sum() == pytest.approx(500)
+    assert any("GONE" in note for note in today.notes)
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"), [("weight", "sum to 100"), ("shares", "'weight' or 'value'")]
+)
+def test_holdings_in_an_unclear_unit_are_refused(market, small, column, cause):
+    holdings = pd.DataFrame({"company": market.returns.columns[:2], column: [60, 40]})
+    with pytest.raises(peermap.InputError, match=cause):
+        peermap.weights(market.returns, holdings=holdings, **small)
