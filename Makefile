@@ -1,0 +1,44 @@
+# Each target does its own set-up, in .venv. Only make and Python 3.11 or later are needed.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-browser test-install lint parity replication
+
+demo: .venv/installed
+	$(BIN)/peermap demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto -m "not browser and not install and not r"
+
+# Needs chromium on the PATH.
+test-browser: .venv/installed-dev
+	$(BIN)/pytest -m browser
+
+# Installs a built wheel, and the last commit by its git URL, in clean environments.
+test-install: .venv/installed-dev
+	$(BIN)/pytest -m install
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs micromamba, which installs R in .r-env.
+parity:
+	replication/parity/run.sh
+
+replication: .venv/installed
+	$(BIN)/python replication/paper/rebuild.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml plugins/*/pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]" \
+		--editable plugins/peermap-example --editable plugins/peermap-skfolio
+	touch $@ .venv/installed
