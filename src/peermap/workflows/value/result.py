@@ -93,14 +93,14 @@ class Valuation:
     def errors(self) -> pd.DataFrame:
         """Median absolute error, methods by drivers, with their ``mean``; best first."""
         table = self.scores.pivot_table("median_error", "method", "driver", sort=False)
-        table = table.join(table.mean(axis=1).rename("mean"), rsuffix=" of drivers")
-        return table.sort_values(table.columns[-1], kind="stable").rename_axis(columns=None)
+        table = table.assign(mean=table.mean(axis=1))
+        return table.sort_values("mean", kind="stable").rename_axis(columns=None)
 
     def headlines(self) -> list[str]:
         """The test result in a few sentences; none if no tested company has a market cap."""
         if self.scores.empty:
             return []
-        errors = self.errors.iloc[:, -1]
+        errors = self.errors["mean"]
         codes = self.candidates.loc[self.candidates["granularity"] == "industry", "method"]
         rival = errors[codes.unique()].idxmin() if len(codes) else "market"
         who = f"the best industry level ({rival})" if len(codes) else "the whole market"

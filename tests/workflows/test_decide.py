@@ -1,0 +1,156 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import peermap
+
+
+def peer_error(train, later, groups):
+    """Squared error of each company's return as the mean of the others in its group."""
+    together = (groups.to_numpy()[:, None] == groups.to_numpy()) & ~np.eye(len(groups), dtype=bool)
+    returns = later.to_numpy()
+    return ((returns - returns @ together / together.sum(axis=0).clip(1)) ** 2).mean()
+
+
+def mean_error(train, later):
+    return ((later["target"] - train["target"].mean()) ** 2).mean()
+
+
+def planted_market(seed=0, strength=1.0):
+    """Four groups and nothing finer."""
+    random = np.random.default_rng(seed)
+    planted = np.arange(40) % 4
+    returns = strength * random.normal(size=(360, 4))[:, planted] + random.normal(size=(360, 40))
+    dates, names = pd.bdate_range("2020-01-01", periods=360), [f"C{i:02}" for i in range(40)]
+    return pd.DataFrame(returns / 100, dates, names), planted
+
+
+def planted_table():
+    random = np.random.default_rng(0)
+    planted = np.arange(120) % 3
+    table = pd.DataFrame({"trait": planted + random.normal(0, 0.05, 120), "earnings": 1.0})
+    target = np.array([10, 40, 20])[planted] * np.exp(random.normal(0, 0.05, 120))
+    return table.assign(target=target, market_cap=target), planted
+
+
+def decide(data, objective=peer_error, **settings):
+    settings = {"minimise": callable(objective), "n_groups": range(2, 8), "jobs": 1} | settings
+    return peermap.decide(data, objective, **{"shuffles": 19} | settings)
+
+
+@pytest.mark.parametrize("objective", [peer_error, "peer-r2"])
+def test_finds_the_planted_grouping_and_its_count(objective):
+    returns, planted = planted_market()
+    choice = decide(returns, objective)
+    assert adjusted_rand_score(planted, choice.groups) == 1
+    assert choice.gain > 0
+    assert choice.pvalue == 1 / 20
+    assert sorted(choice.candidates["groups"]) == list(range(2, 8))
+    assert "Chose 4 groups" in repr(choice)
+
+
+def test_shows_no_gain_on_noise():
+    choices = [decide(planted_market(seed, strength=0)[0], folds=1) for seed in range(20)]
+    gains = pd.Series([choice.gain for choice in choices])
+    assert abs(gains.mean()) < 2.5 * gains.sem()
+    assert 0.35 < np.mean([choice.pvalue for choice in choices]) < 0.7
+
+
+def test_the_test_rows_have_no_say_in_the_choice():
+    returns, _ = planted_market()
+    before = decide(returns, test=50)
+    returns.iloc[-50:] = planted_market(1, strength=0)[0].iloc[-50:]
+    after = decide(returns, test=50)
+    assert before.candidates.equals(after.candidates)
+    assert before.groups.equals(after.groups)
+    assert after.test_score != before.test_score
+
+
+def test_folds_run_forward_and_are_averaged():
+    returns, _ = planted_market()
+    windows = set()
+
+    def first_row(train, later, groups):
+        rows = returns.index.get_indexer([*train.index[[0, -1]], *later.index[[0, -1]]])
+        windows.add(tuple(rows))
+        return rows[2]
+
+    choice = decide(returns, first_row, folds=2, training=100, validation=30, test=40)
+    assert windows == {(160, 259, 260, 289), (190, 289, 290, 319), (220, 319, 320, 359)}
+    assert (set(choice.candidates["score"]), choice.test_score) == ({275}, 320)
+
+
+def test_two_workers_give_the_same_answer():
+    returns, _ = planted_market()
+    results = [
+        decide(returns, lambda train, later: later.mean(axis=1).var(), jobs=jobs) for jobs in (1, 2)
+    ]
+    assert results[0].candidates.equals(results[1].candidates)
+    assert results[0].shuffled_scores.equals(results[1].shuffled_scores)
+
+
+@pytest.mark.parametrize("objective", [mean_error, "valuation-mse", "valuation-median"])
+def test_a_cross_section_is_split_by_company(objective):
+    table, planted = planted_table()
+    choice = decide(table, objective, features=["trait"], n_groups=[1, 2, 3])
+    assert adjusted_rand_score(planted, choice.groups) == 1
+    assert abs(choice.test_score) < abs(choice.ungrouped_score) / 5
+
+
+def test_test_companies_are_in_no_fold():
+    table, _ = planted_table()
+    calls = []
+
+    def record(train, later, groups):
+        calls.append((set(train.index), set(later.index)))
+        return 0
+
+    decide(table, record, features=["trait"], n_groups=3, shuffles=1)
+    (choosing, tested), folds = calls[-1], calls[:3]
+    assert (len(tested), choosing & tested) == (30, set())
+    assert all(train | later == choosing and not train & later for train, later in folds)
+    assert set.union(*(later for _, later in folds)) == choosing
+
+
+def test_a_cross_section_can_be_grouped_on_returns():
+    returns, planted = planted_market()
+    table = pd.DataFrame({"company": returns.columns, "target": planted})
+    assert decide(table, mean_error, features=returns, n_groups=[2, 4]).n_groups == 4
+
+
+@pytest.mark.parametrize("objective", ["sharpe", "min-variance"])
+def test_portfolio_objectives_by_name(objective):
+    choice = decide(planted_market()[0], objective, model="long-only", n_groups=[2, 4])
+    assert np.isfinite([choice.test_score, choice.gain, *choice.candidates["score"]]).all()
+
+
+def test_a_failing_candidate_stays_visible_and_never_wins():
+    def fragile(train, later, groups):
+        return peer_error(train, later, groups) + 0 / (groups.nunique() - 4)
+
+    choice = decide(planted_market()[0], fragile)
+    assert choice.candidates.set_index("groups")["score"].isna().idxmax() == 4 != choice.n_groups
+    assert "ZeroDivisionError" in choice.notes[-1]
+    with pytest.raises(peermap.PluginError, match="must return one number"):
+        decide(planted_market()[0], lambda train, later, groups: later)
+
+
+@pytest.mark.parametrize(
+    ("is_table", "settings", "message"),
+    [
+        (False, {"training": 1000}, "too short"),
+        (False, {"folds": 0}, "whole number"),
+        (False, {"n_groups": 41}, "more groups"),
+        (False, {"objective": "valuation-mse"}, "row for each company"),
+        (False, {"objective": "sharpe", "minimise": True}, "leave out"),
+        (True, {}, "what to group on"),
+        (True, {"features": ["market_cap"]}, "own value"),
+        (True, {"features": ["nothing"]}, "no column nothing"),
+        (True, {"features": ["trait"], "objective": "sharpe"}, "needs returns"),
+    ],
+)
+def test_bad_input_names_its_cause(is_table, settings, message):
+    data, _ = planted_table() if is_table else planted_market()
+    with pytest.raises(peermap.InputError, match=message):
+        decide(data, **settings)

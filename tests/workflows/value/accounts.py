@@ -1,0 +1,29 @@
+"""Invented fundamentals for a simulated market."""
+
+import numpy as np
+import pandas as pd
+
+
+def simulate_fundamentals(market, dates, seed=0):
+    """Market caps are earnings times a multiple that the planted sector sets."""
+    random = np.random.default_rng(seed)
+    sectors = market.sectors
+    n = len(sectors)
+    multiple = 15 * np.exp(np.linspace(-0.7, 0.7, sectors.nunique()))[sectors]
+    size, margin = np.exp(random.normal(22, 1, n)), np.exp(random.normal(-2.3, 0.5, n))
+
+    def noisy(values, spread):
+        return values * np.exp(random.normal(0, spread, n))
+
+    def snapshot(date):
+        earnings = noisy(size * margin, 0.1)
+        figures = {
+            "market_cap": noisy(earnings * multiple, 0.1),
+            "earnings": earnings,
+            "ebitda": noisy(2 * earnings, 0.2),
+            "book_value": noisy(0.7 * size, 0.3),
+            "sales": noisy(size, 0.05),
+        }
+        return pd.DataFrame({"as_of": date, "company": sectors.index, **figures})
+
+    return pd.concat(map(snapshot, dates), ignore_index=True)

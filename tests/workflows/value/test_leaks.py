@@ -1,0 +1,83 @@
+"""What must not reach an estimate: the company's own value, and anything later."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import peermap
+
+OWN = "SIM00007"
+
+
+def rows_of(table, company):
+    return table[table["company"] == company].drop(columns="market_cap").reset_index(drop=True)
+
+
+@pytest.mark.parametrize("factor", [1e-6, 40, np.nan])
+def test_own_market_cap_on_any_date_has_no_effect(market, accounts, valuation, factor):
+    accounts.loc[accounts["company"] == OWN, "market_cap"] *= factor
+    changed = peermap.value(market.returns, accounts, industries=market.industries)
+    for table in ("estimates", "values"):
+        before, after = getattr(valuation, table), getattr(changed, table)
+        assert_frame_equal(rows_of(before, OWN), rows_of(after, OWN), check_exact=True)
+    assert (changed.values["value"] != valuation.values["value"]).any()
+
+
+def test_own_market_cap_has_no_effect_on_a_single_snapshot(market, accounts, dates):
+    accounts = accounts[accounts["as_of"] == dates[-1]]
+    before = peermap.value(market.returns, accounts).values
+    accounts.loc[accounts["company"] == OWN, "market_cap"] /= 1000
+    after = peermap.value(market.returns, accounts).values
+    assert len(rows_of(before, OWN)) == 4
+    assert_frame_equal(rows_of(before, OWN), rows_of(after, OWN), check_exact=True)
+
+
+def test_a_rising_share_price_does_not_raise_the_estimate(market, accounts, valuation):
+    returns = market.returns.copy()
+    returns[OWN] += 0.005
+    changed = peermap.value(returns, accounts, industries=market.industries)
+    assert_frame_equal(rows_of(valuation.values, OWN), rows_of(changed.values, OWN))
+
+
+def test_later_rows_and_returns_change_nothing(market, accounts, dates, valuation):
+    known = accounts[accounts["as_of"] <= dates[1]]
+    early = peermap.value(market.returns[: dates[1]], known, industries=market.industries)
+    full = valuation.estimates[valuation.estimates["as_of"] <= dates[1]]
+    assert_frame_equal(early.estimates, full, check_exact=True)
+
+
+def test_the_scored_snapshot_has_no_say_in_the_choice(market, accounts, dates, valuation):
+    last = accounts["as_of"] == dates[-1]
+    accounts.loc[last, "market_cap"] = accounts.loc[last, "market_cap"].to_numpy()[::-1]
+    changed = peermap.value(market.returns, accounts, industries=market.industries)
+    assert_frame_equal(changed.candidates, valuation.candidates)
+    assert_frame_equal(*(v.values[["method", "granularity"]] for v in (changed, valuation)))
+
+
+def test_columns_made_from_the_price_are_ignored_or_refused(market, accounts, valuation):
+    accounts["pe_ratio"] = accounts["market_cap"] / accounts["earnings"]
+    changed = peermap.value(market.returns, accounts, industries=market.industries)
+    assert_frame_equal(changed.estimates, valuation.estimates)
+    assert "pe_ratio" in changed.notes[0]
+    for name in ("pe_ratio", "market_cap", "Dividend Yield", "P/E", "price"):
+        with pytest.raises(peermap.InputError, match="own price"):
+            peermap.value(market.returns, accounts, drivers=[name])
+
+
+def test_a_row_counts_from_its_own_date_and_for_a_year(market, accounts, dates):
+    accounts = accounts[accounts["as_of"] == dates[0]].copy()
+    soon, late = dates[0] + pd.Timedelta(days=30), dates[0] + pd.Timedelta(days=500)
+    accounts.loc[accounts["company"] == "SIM00001", "as_of"] = soon
+    accounts.loc[accounts["company"] == "SIM00002", "as_of"] = late
+    result = peermap.value(market.returns, accounts, test_from=dates[0])
+    valued_on = result.estimates.groupby("company")["as_of"].unique()
+    assert list(valued_on["SIM00001"]) == [soon]
+    assert "SIM00002" not in valued_on
+    assert "SIM00001" not in result.snapshots[dates[0]].companies
+
+
+def test_the_order_of_rows_and_the_cores_do_not_matter(market, accounts, valuation):
+    shuffled = accounts.sample(frac=1, random_state=0)
+    again = peermap.value(market.returns, shuffled, industries=market.industries, jobs=1)
+    assert_frame_equal(again.estimates, valuation.estimates, check_exact=True)
