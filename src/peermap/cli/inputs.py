@@ -20,10 +20,15 @@ def load(
     prices: Annotated[
         str, typer.Argument(help="A file or folder of prices or returns, or eikon-315 or sp500.")
     ],
-    kind: Annotated[str | None, _flag("What the numbers are: prices, returns or percent.")] = None,
+    kind: Annotated[
+        str | None, _flag("What the numbers are: prices, returns, percent or log.")
+    ] = None,
     date_order: Annotated[str | None, _flag("How to read 01/03/2021: dmy, mdy or ymd.")] = None,
     decimal: Annotated[str | None, _flag("The decimal mark: point or comma.")] = None,
     sheet: Annotated[str | None, _flag("The sheet of a workbook, or object of an R file.")] = None,
+    field: Annotated[
+        str | None, _flag("The values to read, such as Close, if it has several.")
+    ] = None,
     start: Annotated[str | None, _flag("First date to read (YYYY-MM-DD).")] = None,
     end: Annotated[str | None, _flag("Last date to read (YYYY-MM-DD).")] = None,
 ) -> "Panel":
@@ -31,7 +36,14 @@ def load(
     from peermap.data.panel import read_panel
 
     return read_panel(
-        prices, kind=kind, date_order=date_order, decimal=decimal, sheet=sheet, start=start, end=end
+        prices,
+        kind=kind,
+        date_order=date_order,
+        decimal=decimal,
+        sheet=sheet,
+        field=field,
+        start=start,
+        end=end,
     )
 
 

@@ -1,87 +1,114 @@
-"""Tables about companies: industries, features and membership."""
+"""Tables about companies: features and membership, with the other readers under one roof."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from peermap.core.errors import InputError
+from peermap.data import vendors
+from peermap.data.dates import parse_dates
+from peermap.data.files import describe, naming
+from peermap.data.industries import Industries, read_industries
+from peermap.data.matching import unmatched_notes
+from peermap.data.risk_free import read_risk_free
+from peermap.data.text_tables import company_rows, first_column, read_text_table, without_repeats
+from peermap.data.values import holds_words, parse_numbers
 
-def read_text_table(source: Any, required_columns: Any = ()) -> pd.DataFrame:
-    table = source if isinstance(source, pd.DataFrame) else pd.read_csv(source, dtype=str, keep_default_na=False)
-    return table.rename(columns=lambda name: str(name).strip().lower().replace(" ", "_")).astype(str).fillna("")
-
-
-def parse_dates(cells: pd.Series, *args: Any, **options: Any) -> pd.Series:
-    return pd.to_datetime(cells)
-
-
-def parse_numbers(cells: pd.Series, *args: Any, **options: Any) -> pd.Series:
-    return pd.to_numeric(cells)
-
-
-def unmatched_notes(ids: Any, companies: Any, what: str) -> list[str]:
-    absent = sorted(set(companies) - set(ids))
-    return [f"{len(absent)} companies are not in the {what}."] if absent else []
-
-
-def _table(source: Any) -> pd.DataFrame:
-    if isinstance(source, dict):
-        source = pd.Series(source)
-    if isinstance(source, pd.Series):
-        source = source.to_frame(source.name or "code")
-    if not isinstance(source, pd.DataFrame):
-        return pd.read_csv(source, dtype={"company": str, "gics": str})
-    return source if "company" in source else source.rename_axis("company").reset_index()
-
-
-@dataclass(frozen=True, eq=False)
-class Industries:
-    table: pd.DataFrame
-    column: str
-
-    def levels(self, companies: Any, as_of: Any = None) -> pd.DataFrame:
-        codes = self.table[self.column].astype(str).reindex(companies)
-        if not codes.dropna().str.isdigit().all():
-            return codes.to_frame()
-        scheme = "TR" if self.column == "trbc" else self.column.upper()
-        return pd.DataFrame({f"{scheme}{n}": codes.str[:n] for n in range(2, int(codes.str.len().max()) + 1, 2)})
-
-    def labels(self, companies: Any, as_of: Any = None) -> pd.DataFrame:
-        names = [name for name in ("sector", "industry_group", "sub_industry") if name in self.table]
-        return self.table[names].reindex(companies) if names else self.levels(companies)
-
-    @property
-    def company_names(self) -> pd.Series:
-        return self.table.get("name", pd.Series(dtype=str))
-
-    def notes(self, companies: Any) -> list[str]:
-        return unmatched_notes(self.table.index, companies, "industries")
-
-
-def read_industries(source: Any, *, column: str | None = None) -> Industries:
-    if isinstance(source, Industries):
-        return source
-    table = _table(source).set_index("company")
-    return Industries(table, column or next(name for name in table if name != "name"))
+__all__ = [
+    "Industries",
+    "latest",
+    "parse_dates",
+    "parse_numbers",
+    "read_features",
+    "read_industries",
+    "read_membership",
+    "read_risk_free",
+    "read_text_table",
+    "unmatched_notes",
+]
 
 
 def read_features(source: Any) -> pd.DataFrame:
-    table = _table(source)
-    return table.assign(as_of=pd.to_datetime(table["as_of"])) if "as_of" in table else table
+    """Read figures about companies, such as fundamentals.
+
+    Parameters
+    ----------
+    source
+        A file or DataFrame with company ids and columns of figures. If it has a column ``as_of``
+        or ``date``, that is the day on which each row became known.
+
+    Returns
+    -------
+    DataFrame
+        ``company``, ``as_of`` if the rows are dated, and the other columns in lower case:
+        floats, or text where they hold words or ids.
+    """
+    table = company_rows(source)
+    with naming(describe(source)):
+        dated = first_column(table, ["as_of", *vendors.PUBLISHED_NAMES, *vendors.START_NAMES])
+        if not dated and (period := first_column(table, vendors.PERIOD_END_NAMES)):
+            raise InputError(
+                f"{period} is the period that the figures cover, but they were published later. "
+                "Add a column as_of with the day on which each row became known."
+            )
+        if dated:
+            table = table.rename(columns={dated: "as_of"})
+            table["as_of"] = parse_dates(table["as_of"])
+            if (undated := table["as_of"].isna()).any():
+                raise InputError(f"Row {undated.idxmax()} has no date in {dated}.")
+        keys = ["as_of", "company"] if dated else ["company"]
+        labels = {*keys, *vendors.ID_NAMES, *vendors.PERIOD_END_NAMES}
+        table = table.drop(columns=[name for name in table if name.startswith("unnamed_")])
+        table = table.replace(
+            {
+                name: _TRUTHS
+                for name in table
+                if name not in labels and table[name].isin([*_TRUTHS, ""]).all()
+            }
+        )
+        figures = [name for name in table if name not in labels and not holds_words(table[name])]
+        table = without_repeats(table.assign(**parse_numbers(table[figures])), keys)
+    return table[[*keys, *table.columns.drop(keys)]].reset_index(drop=True)
+
+
+_TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 
 
 def latest(table: pd.DataFrame, as_of: Any) -> pd.DataFrame:
+    """Each company's last row of `read_features` that was known on a date, indexed by company."""
     if "as_of" in table:
-        table = table[table["as_of"] <= pd.Timestamp(as_of)].sort_values("as_of", kind="stable")
+        known = table["as_of"] <= pd.Timestamp(as_of).tz_localize(None)
+        table = table[known].sort_values("as_of", kind="stable")
     return table.drop_duplicates("company", keep="last").set_index("company").sort_index()
 
 
 def read_membership(source: Any) -> pd.DataFrame:
-    table = _table(source).rename(columns={"date_added": "start"}).reindex(columns=["company", "start", "end"])
-    return table.assign(start=pd.to_datetime(table["start"]), end=pd.to_datetime(table["end"]))
+    """Read the spells in which companies belong to the universe.
 
+    Parameters
+    ----------
+    source
+        A file or DataFrame with company ids, and ``start`` (or ``date_added``), ``end`` or both.
+        Both days count, and an empty one leaves that side open. A company may have many spells.
+        With only a column ``date``, each date lists all the members until the next one.
 
-def read_risk_free(source: Any, dates: pd.DatetimeIndex, periods_per_year: int) -> pd.Series:
-    if isinstance(source, pd.Series):
-        return source.reindex(dates, method="ffill")
-    return pd.Series((1 + float(source)) ** (1 / periods_per_year) - 1, index=dates)
+    Returns
+    -------
+    DataFrame
+        ``company``, ``start`` and ``end``.
+    """
+    table = company_rows(source)
+    start = first_column(table, ["start", *vendors.JOINED_NAMES, *vendors.START_NAMES])
+    end = first_column(table, vendors.END_NAMES)
+    with naming(describe(source)):
+        if not start and (unknown := [n for n in table if n != end and "date" in n]):
+            raise InputError(f"Cannot tell what {unknown[0]} means. Name the dates start and end.")
+        text = table[["company"]].assign(start=table.get(start, ""), end=table.get(end, ""))
+        spells = text.assign(**parse_dates(text[["start", "end"]]))
+        if not end and start in vendors.SNAPSHOT_NAMES and spells["company"].duplicated().any():
+            days = spells["start"].drop_duplicates().sort_values()
+            last_days = (days.shift(-1) - pd.Timedelta(days=1)).set_axis(days)
+            spells["end"] = last_days.reindex(spells["start"]).to_numpy()
+        if (backwards := spells["end"] < spells["start"]).any():
+            raise InputError(f"The spell in row {backwards.idxmax()} ends before it starts.")
+    return spells.drop_duplicates().reset_index(drop=True)

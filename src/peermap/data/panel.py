@@ -1,47 +1,167 @@
 """Returns of many companies, with a record of how they were read."""
 
 import hashlib
-from dataclasses import dataclass, replace
+import json
+import warnings
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from peermap.core.errors import DataWarning, InputError
+from peermap.data import public
+from peermap.data.dates import parse_bound, periods_per_year
+from peermap.data.files import describe, naming
+from peermap.data.kinds import KINDS, settle_kind
+from peermap.data.notes import Note
+from peermap.data.screening import screen
+from peermap.data.sources import read_source
+
+_FREQUENCIES = {252: "daily", 52: "weekly", 12: "monthly", 4: "quarterly", 1: "annual"}
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """Simple returns, dates by companies."""
+    """Simple returns, and how they were read.
+
+    Attributes
+    ----------
+    returns
+        Dates by companies, both sorted, NaN where missing. Ids are text.
+    notes
+        How the source was read, what was dropped, and what looks wrong.
+    source, options
+        For a file or a fetched set, ``read_panel(source, **options)`` reads it again.
+    periods_per_year
+        252, 52, 12, 4 or 1, from the spacing of the dates.
+    name
+        The name of the public data set, if it is one.
+    """
 
     returns: pd.DataFrame
-    notes: tuple[Any, ...] = ()
-    source: str = "a DataFrame"
+    notes: tuple[Note, ...] = ()
+    source: str = "the DataFrame"
     periods_per_year: int = 252
     name: str | None = None
+    options: dict[str, str] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(np.ascontiguousarray(self.returns.to_numpy()).tobytes()).hexdigest()
+        """SHA-256 of the ids, dates and returns."""
+        returns = self.returns
+        labels = [list(returns.columns), list(returns.index.strftime("%Y-%m-%d"))]
+        digest = hashlib.sha256(json.dumps(labels).encode())
+        # NaN and 0 each have several bit patterns.
+        values = np.nan_to_num(returns.to_numpy(), nan=-np.inf) + 0.0
+        digest.update(np.ascontiguousarray(values, dtype="<f8").data)
+        return digest.hexdigest()
 
     def summary(self, limit: int | None = 12) -> list[str]:
-        return [f"{self.source}: {self.returns.shape[1]} companies", *map(str, self.notes)]
+        """A line on the panel, then one for each note, naming at most `limit` items in each."""
+        (n_dates, n_companies), dates = self.returns.shape, self.returns.index
+        return [
+            f"Read {self.source}: {n_companies:,} companies "
+            f"({self.returns.notna().all().sum():,} complete), {n_dates:,} "
+            f"{_FREQUENCIES[self.periods_per_year]} returns from {dates[0]:%Y-%m-%d} to "
+            f"{dates[-1]:%Y-%m-%d}.",
+            *(("Warning: " if note.warns else "") + note.brief(limit) for note in self.notes),
+        ]
 
 
-def read_panel(source: Any, *, kind: Any = None, date_order: Any = None, decimal: Any = None, sheet: Any = None, start: Any = None, end: Any = None) -> Panel:
-    """Read prices or returns."""
+def read_panel(
+    source: Any,
+    *,
+    kind: str | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    field: str | None = None,
+    start: Any = None,
+    end: Any = None,
+) -> Panel:
+    """Read prices or returns in any common layout, and screen them.
+
+    Parameters
+    ----------
+    source
+        A file, a folder or zip archive of files, a DataFrame, or ``eikon-315`` or ``sp500``.
+    kind
+        ``prices``, ``returns``, ``percent`` or ``log``, where the source does not show it.
+    date_order
+        ``dmy``, ``mdy`` or ``ymd``, where no date settles it.
+    decimal
+        ``point`` or ``comma``, where no number settles it.
+    sheet
+        The sheet of a workbook or the object of an R file, where several hold dates.
+    field
+        The name of the values to read, such as ``Close``. By default the best-adjusted ones.
+    start, end
+        The first and last row to read. Of prices, the first row gives no return.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be read, or could be read in two ways.
+    """
+    if kind is not None and kind not in KINDS:
+        raise InputError(f"The kind is one of {', '.join(KINDS)}, not {kind!r}.")
+    first, last = parse_bound(start, "start"), parse_bound(end, "end")
+    reading = {"date_order": date_order, "decimal": decimal, "sheet": sheet, "field": field}
+    given = {"kind": kind, **reading, "start": first and first.date(), "end": last and last.date()}
+    options = {option: str(value) for option, value in given.items() if value is not None}
     if isinstance(source, Panel):
-        return replace(source, returns=source.returns.loc[start:end])
-    name = "a DataFrame" if isinstance(source, pd.DataFrame) else str(source)
-    table = source if isinstance(source, pd.DataFrame) else pd.read_parquet(name) if name.endswith("parquet") else pd.read_csv(name)
-    if not isinstance(table.index, pd.DatetimeIndex):
-        table = table.set_index(pd.DatetimeIndex(table.iloc[:, 0])).iloc[:, 1:]
-    table = table.rename(columns=str).sort_index().sort_index(axis=1).loc[start:end].astype(float)
-    if kind == "prices" or (kind is None and not (table < 0).any().any()):
-        table = (table / table.shift() - 1).iloc[1:]
-    step = np.median(np.diff(table.index.to_numpy()) / np.timedelta64(1, "D"))
-    periods = 252 if step < 5 else 52 if step < 10 else 12 if step < 45 else 4 if step < 135 else 1
-    return Panel(table.rename_axis(index="date", columns="company"), (), name, periods)
+        return _narrowed(source, first, last)
+    name = source if isinstance(source, str) and source in public.RECIPES else None
+    name = None if name and Path(name).exists() else name
+    data = public.fetch(name).prices if name else source
+    with naming(describe(source)):
+        numbers = read_source(data, **reading)
+        numbers = replace(numbers, table=_between(numbers.table, first, last))
+        table, are_prices, decided = settle_kind(numbers, kind)
+        returns, screened = screen(table, are_prices)
+    terms = [Note(public.TERMS[name].rstrip("."))] if name else []
+    notes = sorted([*terms, *numbers.notes, *decided, *screened], key=lambda note: note.warns)
+    periods = periods_per_year(table.index if len(returns) < 3 else returns.index)
+    return Panel(returns, tuple(notes), describe(source), periods, name, options)
 
 
 def read_returns(source: Any, **options: Any) -> pd.DataFrame:
-    """Read prices or returns as simple returns."""
-    return read_panel(source, **options).returns
+    """Read prices or returns as simple returns: dates by companies, NaN where missing.
+
+    Takes the options of `read_panel`. What was dropped or looks wrong comes as a `DataWarning`.
+
+    Examples
+    --------
+    >>> returns = peermap.read_returns("prices.csv")  # doctest: +SKIP
+    """
+    panel = read_panel(source, **options)
+    for note in panel.notes:
+        if note.warns:
+            warnings.warn(note.brief(12), DataWarning, stacklevel=2)
+    return panel.returns
+
+
+def _between(
+    table: pd.DataFrame, first: pd.Timestamp | None, last: pd.Timestamp | None
+) -> pd.DataFrame:
+    rows = table.loc[first:last]
+    if not len(rows):
+        raise InputError(
+            f"No date lies between start and end. The data runs from {table.index[0]:%Y-%m-%d} to "
+            f"{table.index[-1]:%Y-%m-%d}."
+        )
+    return rows
+
+
+def _narrowed(panel: Panel, first: pd.Timestamp | None, last: pd.Timestamp | None) -> Panel:
+    returns = _between(panel.returns, first, last)
+    if len(returns) == len(panel.returns):
+        return panel
+    # Reading prices from `first` would lose its return, so only an end can be recorded.
+    source = (
+        panel.source if returns.index[0] == panel.returns.index[0] else f"part of {panel.source}"
+    )
+    options = {**panel.options, "end": f"{returns.index[-1]:%Y-%m-%d}"}
+    return replace(panel, returns=returns, source=source, options=options)

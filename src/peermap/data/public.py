@@ -1,14 +1,49 @@
-"""Public data sets."""
+"""Public data sets: download pinned files, check their hashes, and build the tables once."""
 
+import csv
+import os
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from peermap.core.errors import InputError
+from peermap.core.paths import cache_folder
+from peermap.data import recipes
+
+if TYPE_CHECKING:
+    from peermap.data.panel import Panel
+
+RECIPES = {"eikon-315": recipes.eikon_315, "sp500": recipes.sp500}
+TERMS = {
+    "eikon-315": (
+        "Eikon prices of 315 US-listed companies, adjusted for splits but not for dividends, "
+        "survivors only. Published by Antoniya Shivarova in the R packages antshi/auxPort (GPL-3) "
+        "and antshi/portoptim (GPL-2) on GitHub. Those licences do not settle the vendor's "
+        "rights: check them before you pass the prices on."
+    ),
+    "sp500": (
+        "Yahoo's adjusted closes of 500 members of the S&P 500 in March 2024, survivors only, "
+        "from dieperdev/yfinance-stock-data (Unlicense) on GitHub. GICS industries and "
+        "fundamentals from datasets/s-and-p-500-companies and -financials (PDDL). Those licences "
+        "do not settle the vendors' rights: check them before you pass the data on."
+    ),
+}
+
+
+class RawFile(NamedTuple):
+    """A file at a fixed commit, and its name in the cache and on a mirror."""
+
+    name: str
+    sha256: str
+    url: str
 
 
 @dataclass(frozen=True)
 class Fetched:
+    """The files of a public data set (None where it has none), and its source and terms."""
+
     name: str
     prices: Path
     industries: Path | None
@@ -17,9 +52,71 @@ class Fetched:
     terms: str
 
 
-def fetch(name: str) -> Fetched:
-    raise InputError(f"There is no public data set called {name!r}.")
+def raw_files(name: str) -> list[RawFile]:
+    """The pinned files behind a data set."""
+    with (recipes.PINNED / f"{name}.csv").open(encoding="utf-8") as file:
+        return [RawFile(**row) for row in csv.DictReader(file)]
 
 
-def companion(panel: Any, what: str) -> Path | None:
+def fetch(name: str, *, progress: Callable[[str], None] | None = None) -> Fetched:
+    """Get a public data set, downloading it unless it is in the cache.
+
+    Parameters
+    ----------
+    name
+        ``eikon-315`` or ``sp500``.
+    progress
+        Called with a line of text before each file is fetched.
+
+    Notes
+    -----
+    ``PEERMAP_CACHE`` moves the cache. ``PEERMAP_MIRROR`` is the URL of a folder that serves the
+    raw files in place of GitHub; the hashes are checked all the same.
+    """
+    if name not in RECIPES:
+        raise InputError(f"There is no public data set {name!r}. Choose {' or '.join(RECIPES)}.")
+    folder = cache_folder() / "data" / name
+    if not (folder / "prices.parquet").exists():
+        _build(name, folder, progress)
+    tables = [folder / f"{table}.csv" for table in ("industries", "fundamentals", "membership")]
+    industries, fundamentals, membership = (path if path.exists() else None for path in tables)
+    prices = folder / "prices.parquet"
+    return Fetched(name, prices, industries, fundamentals, membership, TERMS[name])
+
+
+def companion(panel: "Panel", what: str) -> Path | None:
+    """The industries, fundamentals or membership that came with a fetched panel, if any."""
     return getattr(fetch(panel.name), what) if panel.name else None
+
+
+def _build(name: str, folder: Path, progress: Callable[[str], None] | None) -> None:
+    wanted, raw = raw_files(name), {}
+    for number, file in enumerate(wanted, 1):
+        if progress:
+            progress(f"Fetching {file.name} ({number} of {len(wanted)})")
+        raw[file.name] = _download(file, folder / "raw")
+    tables = RECIPES[name](raw)
+    # The prices arrive last and whole, so an interrupted build is never taken for a finished one.
+    with tempfile.TemporaryDirectory(dir=folder) as draft:
+        tables.pop("prices").to_parquet(Path(draft, "prices.parquet"))
+        for what, table in tables.items():
+            table.to_csv(Path(draft, f"{what}.csv"), index=False)
+        for file_name in [*(f"{what}.csv" for what in tables), "prices.parquet"]:
+            Path(draft, file_name).replace(folder / file_name)
+
+
+def _download(file: RawFile, folder: Path) -> Path:
+    import pooch
+
+    mirror = os.environ.get("PEERMAP_MIRROR")
+    url = f"{mirror.rstrip('/')}/{file.name}" if mirror else file.url
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{file.sha256}", file.name, folder))
+    except OSError as error:
+        raise InputError(
+            f"Cannot download {url} ({error}). Check the connection, or set PEERMAP_MIRROR, and "
+            "try again: the files that did arrive are kept."
+        ) from None
+    except ValueError as error:
+        raise InputError(f"Cannot use {url}, and nothing of it was kept. {error}") from None

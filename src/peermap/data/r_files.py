@@ -1,0 +1,64 @@
+"""Tables saved by R: data frames, matrices, and ts, zoo and xts series."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import rdata
+
+
+def _dates(days: Any, attributes: Mapping[str, Any]) -> pd.DatetimeIndex:
+    return pd.to_datetime(np.ma.filled(days.astype(float), np.nan), unit="D")
+
+
+def _stamps(seconds: Any, attributes: Mapping[str, Any]) -> pd.DatetimeIndex:
+    zone = next(iter(attributes.get("tzone", [])), "") or "UTC"
+    return pd.to_datetime(seconds, unit="s", utc=True).tz_convert(str(zone)).tz_localize(None)
+
+
+def _months(years: Any, attributes: Mapping[str, Any]) -> list[str]:
+    return [f"{month // 12}-{month % 12 + 1:02}" for month in np.round(years * 12).astype(int)]
+
+
+def _ts(matrix: Any, attributes: Mapping[str, Any]) -> pd.DataFrame:
+    first, last, frequency = attributes["tsp"]
+    if frequency not in (1, 4, 12):
+        return _frame(matrix)  # such a series holds no dates
+    last_months = np.linspace(first, last, len(matrix)) + 1 / frequency - 1 / 12
+    return _frame(matrix).set_axis(_months(last_months, {}))
+
+
+def _zoo(matrix: Any, attributes: Mapping[str, Any]) -> pd.DataFrame:
+    return _frame(matrix).set_axis(attributes["index"])
+
+
+def _frame(matrix: Any) -> pd.DataFrame:
+    return pd.DataFrame(matrix.to_pandas() if hasattr(matrix, "to_pandas") else matrix)
+
+
+class _Converter(rdata.conversion.SimpleConverter):
+    """Reads the index of an xts series, which has a time zone but no class, as time stamps."""
+
+    def _convert_next(self, data: Any) -> Any:
+        value = super()._convert_next(data)
+        if isinstance(value, np.ndarray) and getattr(data, "attributes", None):
+            attributes = rdata.conversion.convert_attrs(data, self._convert_next)
+            if "tclass" in attributes:
+                return _stamps(value, attributes)
+        return value
+
+
+def read_r_tables(data: bytes) -> dict[str, pd.DataFrame]:
+    """The tables in the bytes of an ``.rda`` or ``.rds`` file, by name."""
+    classes = {
+        **rdata.conversion.DEFAULT_CLASS_MAP,
+        **{"Date": _dates, "POSIXct": _stamps, "yearmon": _months, "yearqtr": _months},
+        **{"ts": _ts, "zoo": _zoo},
+    }
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # rdata warns when it reads a subclass as its parent
+        found = _Converter(classes).convert(rdata.parser.parse_data(data))
+    objects = found if isinstance(found, dict) else {"": found}
+    return {str(name): _frame(x) for name, x in objects.items() if getattr(x, "ndim", 0) == 2}

@@ -1,0 +1,173 @@
+"""From prices or returns to a screened panel.
+
+What is dropped or masked on a day depends on that day and earlier ones alone, so a backtest
+learns nothing from it. Notes only describe, and may look at the whole sample.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import InputError
+from peermap.data.dates import periods_per_year
+from peermap.data.notes import Note, flag
+
+STALE_RETURNS = 9  # ten equal prices in a row
+HOLIDAY_SHARE = 0.1  # on a holiday, fewer of the trading companies than this move
+_SPLITS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100])
+
+
+def screen(table: pd.DataFrame, are_prices: bool) -> tuple[pd.DataFrame, list[Note]]:
+    """Simple returns without holidays, padded prices or empty companies, and notes on them."""
+    table, notes = _without_holidays(table, are_prices)
+    if are_prices:
+        if len(table) < 2:
+            raise InputError("A return needs prices on two dates, and there are fewer.")
+        table = (table / table.shift() - 1).iloc[1:]
+    if np.isinf(table.to_numpy()).any():
+        raise InputError("Some returns are too large to compute with. Check the numbers.")
+    table = table.loc[table.notna().any(axis=1).cummax()]
+    empty = table.isna().all()
+    constant = ~empty & ~(table.abs() > 0).any()
+    notes += flag("Left out, with no returns", list(table.columns[empty]))
+    notes += flag("Left out, as the price never moves", list(table.columns[constant]))
+    table = table.loc[:, ~empty & ~constant]
+    if table.empty:
+        raise InputError("No company has a return other than 0, or prices on two dates in a row.")
+    gaps = _gaps(table)
+    table, padded = _without_padding(table)
+    return table, [*notes, *padded, *gaps, *_jumps(table), *_twins(table), *_calendar(table.index)]
+
+
+def _days(dates: pd.DatetimeIndex) -> list[str]:
+    return list(np.datetime_as_string(dates.to_numpy(), unit="D"))
+
+
+def _rows_since(happened: np.ndarray) -> np.ndarray:
+    """For each cell, how many rows ago it last happened in that column; 0 on the row itself."""
+    rows = np.arange(len(happened), dtype=np.int32)[:, None]
+    return rows - np.maximum.accumulate(np.where(happened, rows, np.int32(-1)), axis=0)
+
+
+def _without_holidays(table: pd.DataFrame, are_prices: bool) -> tuple[pd.DataFrame, list[Note]]:
+    """Drop the rows on which next to none of the trading companies has a new price."""
+    values = table.to_numpy()
+    known = ~np.isnan(values)
+    moved = known & (values != (table.ffill().shift().to_numpy() if are_prices else 0))
+    lately = (_rows_since(moved) < STALE_RETURNS) & np.logical_or.accumulate(moved, axis=0)
+    trading = np.r_[0, lately.sum(axis=1)[:-1]]
+    # Of one or two companies, all may well stand still on a trading day.
+    holiday = (trading > 2) & (moved.sum(axis=1) < HOLIDAY_SHARE * trading) | ~known.any(axis=1)
+    if not holiday.any():
+        return table, []
+    if not are_prices:
+        values = values.copy()
+        for row in np.flatnonzero(holiday[:-1]):  # the few that did move keep their gain
+            carried = moved[row] = np.abs(values[row]) > 0
+            values[row + 1, carried] = (1 + values[row, carried]) * (
+                1 + values[row + 1, carried]
+            ) - 1
+        table = pd.DataFrame(values, table.index, table.columns)
+    dropped = table.index[holiday & known.any(axis=1).cumsum().astype(bool)]
+    return table[~holiday], flag(
+        "Dropped holidays, on which prices repeat or are missing", _days(dropped)
+    )
+
+
+def _without_padding(returns: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    """Mask a run of zero returns from the day on which it is long enough to tell."""
+    values = returns.to_numpy()
+    run = _rows_since(values != 0)
+    stale = run >= STALE_RETURNS
+    if not stale.any():
+        return returns, []
+    days, dead, halted = _days(returns.index), [], []
+    for column in np.flatnonzero(stale.any(axis=0)):
+        end = np.flatnonzero(stale[:, column])[-1]
+        length = run[end, column]
+        found = halted if (np.abs(values[end:, column]) > 0).any() else dead
+        found.append(
+            f"{returns.columns[column]} ({length} zero returns after {days[max(end - length, 0)]})"
+        )
+    rule = "missing from the tenth equal price"
+    return returns.mask(stale), [
+        *flag(f"Dead companies padded with their last price, so incomplete and {rule}", dead),
+        *flag(f"Prices that stand still for a time, {rule}", halted),
+    ]
+
+
+def _gaps(returns: pd.DataFrame) -> list[Note]:
+    known = returns.notna().to_numpy()
+    days, late, early, gaps = _days(returns.index), [], [], []
+    for column in np.flatnonzero(~known.all(axis=0)):
+        company, rows = returns.columns[column], np.flatnonzero(known[:, column])
+        if rows[0] > 0:
+            late.append(f"{company} ({days[rows[0]]})")
+        if rows[-1] < len(days) - 1:
+            early.append(f"{company} ({days[rows[-1]]})")
+        if missing := rows[-1] - rows[0] + 1 - len(rows):
+            gaps.append(
+                f"{company} ({missing} from {days[rows[0] + known[rows[0] :, column].argmin()]})"
+            )
+    return [
+        *flag("Start late, with their first return", late),
+        *flag("End early, with their last return", early),
+        *flag("Have gaps, which stay missing", gaps),
+    ]
+
+
+def _jumps(returns: pd.DataFrame) -> list[Note]:
+    """Moves the size of a split, and other huge ones. Real crashes exist, so none is changed."""
+    values = returns.to_numpy()
+    days, splits, huge = _days(returns.index), [], []
+    for row, column in np.argwhere((values < -0.3) | (values > 0.9)):
+        change = values[row, column]
+        factor = max(1 + change, 1 / max(1 + change, 1e-9))
+        place = f"{returns.columns[column]} on {days[row]} ({change:+.0%})"
+        # Falls by a third are common enough that a 3:2 split must fit more closely.
+        if np.abs(factor / _SPLITS - 1).min() < 0.05 or abs(factor / 1.5 - 1) < 0.01:
+            splits.append(place)
+        elif factor > 2:
+            huge.append(place)
+    return [
+        *flag("Moves that look like an unadjusted split, left as they are", splits),
+        *flag("Other prices that more than halve or double, left as they are", huge),
+    ]
+
+
+def _twins(returns: pd.DataFrame, stretch: int = 30) -> list[Note]:
+    """Companies with the same returns over any of the stretches that the sample is cut into."""
+    values = np.round(np.nan_to_num(returns.to_numpy()).clip(max=1e3) * 1e6).astype(np.int64)
+    weights = np.random.default_rng(0).integers(1, 2**62, stretch)
+    twins: set[tuple[str, ...]] = set()
+    for start in {*range(0, len(values) - stretch, stretch), max(len(values) - stretch, 0)}:
+        rows = values[start : start + stretch]
+        lively = np.flatnonzero(np.count_nonzero(rows, axis=0) >= 10)
+        prints = (weights[: len(rows)] @ rows)[lively]
+        if len(np.unique(prints)) < len(prints):
+            alike = defaultdict(list)
+            for column, fingerprint in zip(lively, prints, strict=True):
+                alike[fingerprint].append(returns.columns[column])
+            twins.update(tuple(names) for names in alike.values() if len(names) > 1)
+    names = [" = ".join(group) for group in sorted(twins)]
+    return flag("One series under several names, which would count more than once", names)
+
+
+def _calendar(dates: pd.DatetimeIndex) -> list[Note]:
+    periods = periods_per_year(dates)
+    steps = np.diff(dates.to_numpy("datetime64[D]")).astype(int)
+    usual = 365 / periods
+    notes = flag(
+        "Dates that follow a hole in the calendar", _days(dates[1:][steps > max(12, 1.9 * usual)])
+    )
+    if periods < 252:
+        return notes + flag(
+            "Dates too close to the one before for this frequency",
+            _days(dates[1:][steps < usual / 3]),
+        )
+    weekend = dates[dates.dayofweek >= 5]
+    text = "Dates on a Saturday or Sunday"
+    if (weekend.dayofweek == 6).all() and not (dates.dayofweek == 4).any():
+        text = "Sundays but no Fridays: local midnight written in UTC makes dates a day early"
+    return notes + flag(text, _days(weekend))

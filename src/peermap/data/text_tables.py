@@ -1,0 +1,162 @@
+"""Small tables with named columns, read as text: industries, features, corrections, holdings."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from peermap.core.errors import InputError
+from peermap.data import vendors
+from peermap.data.files import (
+    Cells,
+    describe,
+    frame_cells,
+    naming,
+    one_file,
+    pick_sheet,
+    read_sheets,
+)
+from peermap.data.notes import listed
+from peermap.data.values import clean, counts_rows, distinct, key
+
+
+def read_text_table(source: Any, required_columns: Sequence[str] = ()) -> pd.DataFrame:
+    """Read a file, DataFrame, Series or dict as a table of text, empty where a cell is.
+
+    Columns are named in lower case with underscores, and rows are numbered as in the file.
+    If ``company`` is required, a column such as ``ticker`` or ``permno`` can stand for it.
+    """
+    with naming(describe(source)):
+        table = _below_header(_cells(source, required_columns), required_columns)
+        if "company" in required_columns:
+            table = _with_company(table, required_columns)
+        if absent := [name for name in required_columns if name not in table]:
+            raise InputError(
+                f"There is no column named {' or '.join(absent)}. It has {listed(list(table))}."
+            )
+    return table
+
+
+def _cells(source: Any, required: Sequence[str]) -> Cells:
+    if isinstance(source, Mapping):
+        source = pd.Series(source)
+    if isinstance(source, pd.Series):
+        source = source.rename_axis(source.index.name or "company").to_frame(source.name or "code")
+    if isinstance(source, pd.DataFrame):
+        return frame_cells(source)
+
+    def fits(cells: Cells) -> bool:
+        return any(
+            _known_names(row, required)
+            for row in [*cells.head, *cells.top()]
+            if sum(map(bool, row)) > 1
+        )
+
+    return pick_sheet(read_sheets(one_file(source)), None, fits)[1]
+
+
+def _known_names(row: list[Any], required: Sequence[str]) -> int:
+    return len({*map(key, row)} & {*required, *vendors.ID_NAMES, *vendors.DATE_NAMES})
+
+
+def _below_header(cells: Cells, required: Sequence[str]) -> pd.DataFrame:
+    body = cells.body
+    if cells.head:
+        header = [" ".join(parts) for parts in zip(*cells.head, strict=True)]
+    else:
+        top = [[clean(cell) for cell in row] for row in cells.top()]
+        filled = [sum(map(bool, row)) for row in top]
+        if not any(filled):
+            raise InputError("The table is empty.")
+        # Titles are narrower than the table, or at least name none of its usual columns.
+        wide = [
+            n
+            for n, count in enumerate(filled)
+            if count > max(filled) / 2 or count == max(filled) - 1 > 0
+        ]
+        number = max(wide[:10], key=lambda n: (_known_names(top[n], required) > 0, filled[n] > 1))
+        header, body = top[number], body.iloc[number + 1 :]
+    text = pd.DataFrame({n: _cleaned(column) for n, column in body.items()}, index=body.index)
+    text = text[(text != "").any(axis=1) & (text != header).any(axis=1)]
+    if len(header) > 1:
+        # A remark stands alone in its row, and reads as prose.
+        alone = (text.iloc[:, 1:] == "").all(axis=1)
+        text = text[~(alone & text.iloc[:, 0].str.contains(r"^#|: |^\S+ .* [a-z]"))]
+    names = [key(name) for name in header]
+    last_named = max((n for n, name in enumerate(names) if name), default=len(names))
+    if (beyond := (text.iloc[:, last_named + 1 :] != "").any(axis=1)).any():
+        raise InputError(
+            f"Row {beyond.idxmax()} has more cells than the header. Put quotes around any text "
+            "that holds the separator."
+        )
+    text.columns = [name or f"unnamed_{n}" for n, name in enumerate(names)]
+    if text.columns.has_duplicates:
+        raise InputError(f"Two columns are named {text.columns[text.columns.duplicated()][0]}.")
+    unnamed = [name for name in text if name.startswith("unnamed_")]
+    return text.drop(columns=[n for n in unnamed if counts_rows(text[n]) or not any(text[n])])
+
+
+def _cleaned(cells: pd.Series) -> pd.Series:
+    positions, found = distinct(cells)
+    midnight = re.compile(r"(?<=^\d{4}-\d\d-\d\d) 00:00:00$")
+    return pd.Series(
+        pd.array([midnight.sub("", text) for text in found], dtype="str")[positions], cells.index
+    )
+
+
+def id_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that are named as ids, best first."""
+    return [name for name in vendors.ID_NAMES if name in table]
+
+
+def _with_company(table: pd.DataFrame, required: Sequence[str]) -> pd.DataFrame:
+    candidates = [name for name in id_columns(table) if name != "code" or name == table.columns[0]]
+    if "company" in table:
+        # Beside a ticker, a column of this name may hold full names.
+        if candidates[0] == "company" or not table["company"].str.contains("[a-z ]").any():
+            return table
+        table = table.rename(columns={"company": "company_name"})
+    dated = {*vendors.DATE_NAMES, *vendors.START_NAMES, *required}
+    first = [name for name in table if name not in dated][:1]
+    if first and first[0].startswith("unnamed_") and candidates[:1] in (["name"], []):
+        candidates = first
+    if not candidates and len(required) == 1 and first and not table[first[0]].eq("").all():
+        candidates = first
+        if _looks_like_data(table):
+            raise InputError("The first row is no header. Add one, and call the ids company.")
+    return table.rename(columns=dict.fromkeys(candidates[:1], "company"))
+
+
+def _looks_like_data(table: pd.DataFrame) -> bool:
+    """Whether a column's name is a number, or recurs among its own cells."""
+    return any(name[0].isdigit() or name in set(map(key, table[name].unique())) for name in table)
+
+
+def first_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
+    """The first of `names` that the table has."""
+    return next((name for name in names if name in table), None)
+
+
+def company_rows(source: Any) -> pd.DataFrame:
+    """A text table in which every row names a company."""
+    table = read_text_table(source, ["company"])
+    with naming(describe(source)):
+        if table.empty:
+            raise InputError("There are no data rows.")
+        if (unnamed := table["company"] == "").any():
+            raise InputError(
+                f"Row {unnamed.idxmax()} has no company id. Give it one, or remove it."
+            )
+    return table
+
+
+def without_repeats(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Drop exact repeats, and refuse two different rows with the same `keys`."""
+    table = table.drop_duplicates()
+    if (again := table.duplicated(keys)).any():
+        raise InputError(
+            f"Row {again.idxmax()} gives {table['company'][again].iloc[0]} a second time, with other "
+            "values. Keep one row, or date each in a column named as_of."
+        )
+    return table
