@@ -15,8 +15,14 @@ class Ward:
 
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
         tree = ward_tree(points)
-        cuts = np.array([cut(tree, k) for k in n_groups])
+        cuts = renumber(np.array([cut(tree, k) for k in n_groups]))
         return np.repeat(cuts[:, None], len(seeds), axis=1)
+
+
+def centred_gram(points: Floats) -> Floats:
+    """The inner product of each pair of points, measured from their mean."""
+    centred = points - points.mean(axis=0)
+    return centred @ centred.T
 
 
 def ward_tree(points: Floats) -> Floats:
@@ -26,8 +32,7 @@ def ward_tree(points: Floats) -> Floats:
 
     if len(points) < 2:
         return np.empty((0, 4))
-    centred = points - points.mean(axis=0)
-    squares = centred @ centred.T
+    squares = centred_gram(points)
     norms = squares.diagonal().copy()
     squares *= -2
     squares += norms
@@ -38,8 +43,9 @@ def ward_tree(points: Floats) -> Floats:
 def cut(tree: Floats, n_groups: int) -> Labels:
     """Stop merging at exactly `n_groups`, which SciPy's `fcluster` does not do on ties."""
     n_points = len(tree) + 1
+    n_merges = n_points - n_groups
     root = np.arange(2 * n_points - 1)
-    children = tree[:, :2].astype(int)
-    for merge in reversed(range(n_points - n_groups)):
-        root[children[merge]] = root[n_points + merge]
-    return renumber(root[:n_points])
+    root[tree[:n_merges, :2].astype(int)] = n_points + np.arange(n_merges)[:, None]
+    while (root != root[root]).any():  # from parents to grandparents, and on to the top
+        root = root[root]
+    return np.unique(root[:n_points], return_inverse=True)[1]

@@ -8,11 +8,16 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.core.protocols import Floats
 
+CLIP = 3  # in units of a day's spread across companies
+# In rows, so that weekly and monthly data, which have none to spare, are weighted almost evenly.
+HALF_LIFE = 504
+
 
 def standardise(returns: Floats) -> Floats:
     """Give each column mean 0 and variance 1; a constant column becomes 0."""
-    spread = returns.std(axis=0)
-    return (returns - returns.mean(axis=0)) / np.where(spread > 0, spread, 1)
+    # The spread of a constant column is rounding error, which must not be blown up.
+    spread = np.where(np.ptp(returns, axis=0) > 0, returns.std(axis=0), np.inf)
+    return (returns - returns.mean(axis=0)) / spread
 
 
 def market_residuals(returns: Floats) -> Floats:
@@ -23,12 +28,33 @@ def market_residuals(returns: Floats) -> Floats:
 
 
 def cleaned(returns: Floats) -> Floats:
-    """Standardised returns in which no day and no jump dominates, and recent days count more."""
-    scaled = standardise(returns)
-    spread = scaled.std(axis=1, keepdims=True)
-    scaled = np.clip(scaled / np.where(spread > 0, spread, 1), -3, 3)
-    age = np.arange(len(returns))[::-1, None] / len(returns)
-    return scaled * np.sqrt(0.5 ** (age / 0.4))
+    """Returns relative to the market, in which no company, day or jump dominates."""
+    # Halfway between correlations, which forget that volatile companies move their peers'
+    # mean the most, and covariances, which see little else.
+    scaled = standardise(returns) * np.sqrt(returns.std(axis=0))
+    scaled = np.clip(standardise(scaled.T).T, -CLIP, CLIP)  # a crash counts as one day
+    age = np.arange(len(returns))[::-1, None]
+    return scaled * np.sqrt(0.5 ** (age / HALF_LIFE))
+
+
+def scale_table(table: Floats) -> Floats:
+    """Put columns with any units, tails and gaps (companies, features) on one scale.
+
+    Values near a column's median keep their spacing, far ones count by their logarithm, and a
+    gap counts as the median. Each column must have a value.
+    """
+    deviations = np.nan_to_num(table - np.nanmedian(table, axis=0))
+    typical = [np.median(size[size > 0]) if size.any() else 1 for size in np.abs(deviations).T]
+    return standardise(np.arcsinh(deviations / typical))
+
+
+def unit_strength(points: Floats) -> Floats:
+    """Centre and scale points so that their similarities have a sum of squares of 1.
+
+    Blocks so scaled have an equal say, however many columns of noise one of them has.
+    """
+    centred = points - points.mean(axis=0)
+    return centred / (np.sqrt(np.linalg.norm(centred.T @ centred)) or 1)
 
 
 FEATURES: dict[str, Callable[[Floats], Floats]] = {

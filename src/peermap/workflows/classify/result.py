@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from peermap.core.seeds import derive_seed
+from peermap.core.limits import largest_perplexity
+from peermap.data.corrections import Corrections
 from peermap.registry import make
-
-MOVE_COLUMNS = ["as_of", "company", "from_group", "to_group", "from_name", "to_name", "confidence"]
-TURNOVER_COLUMNS = ["as_of", "companies", "moved", "turnover", "entered", "left"]
+from peermap.workflows.classify import identity
+from peermap.workflows.classify.fitting import map_seed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,10 +26,11 @@ class Classification:
         numbers may have gaps.
     confidence
         From company to a number between 0 and 1: how firmly the data hold it in its group.
+        At 0.5 another group fits as well.
     names
         From group to a readable name.
     features
-        Companies by the features that were clustered.
+        Companies by the features that were clustered. A gap holds the group's mean.
     industries
         Each company's coarsest industry label, if industries were given.
     left_out
@@ -37,6 +39,8 @@ class Classification:
         Where there was a choice, each candidate and its score on the validation data.
     earlier
         The classifications at earlier refits, oldest first.
+    previous
+        The `table` of the run that this one carries on from, if any.
     folder
         Where the run was written, if it was.
     """
@@ -54,6 +58,8 @@ class Classification:
     seed: int = 0
     left_out: pd.Series = field(default_factory=lambda: pd.Series(dtype=str))
     candidates: pd.DataFrame | None = None
+    corrections: Corrections | None = None
+    previous: pd.DataFrame | None = None
     folder: Path | None = None
 
     def __repr__(self) -> str:
@@ -62,18 +68,44 @@ class Classification:
 
     def map(self, perplexity: float = 30) -> pd.DataFrame:
         """Compute t-SNE coordinates ``x`` and ``y``; a small market gets a lower perplexity."""
-        perplexity = min(perplexity, (len(self.features) - 1) / 3)
-        points = make("embedder", "tsne", perplexity=perplexity).embed(
-            self.features.to_numpy(), seed=derive_seed(self.seed, "map")
-        )
+        perplexity = min(perplexity, max(largest_perplexity(len(self.features)), 1))
+        tsne = make("embedder", "tsne", perplexity=perplexity)
+        with threadpool_limits(1):
+            points = tsne.embed(self.features.to_numpy(), seed=map_seed(self.seed))
         return pd.DataFrame(points, self.features.index, ["x", "y"])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each company: its group, the group's name and the confidence."""
+        columns = {
+            "group": self.groups,
+            "name": self.groups.map(self.names),
+            "confidence": self.confidence,
+        }
+        if len(self.company_names):
+            columns["company_name"] = self.company_names.reindex(self.groups.index)
+        if self.industries is not None:
+            columns["industry"] = self.industries
+        table = pd.DataFrame(columns).rename_axis("company").reset_index()
+        table.insert(0, "as_of", pd.NaT if self.as_of is None else self.as_of)
+        return table
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row for each group: its name, size and mean confidence."""
+        by_group = self.table.groupby(["group", "name"], as_index=False)
+        return by_group.agg(companies=("company", "size"), confidence=("confidence", "mean"))
 
     @property
     def moves(self) -> pd.DataFrame:
         """One row for each company that changed its group at a refit."""
-        return pd.DataFrame(columns=MOVE_COLUMNS)
+        return identity.moves(self._tables())
 
     @property
     def turnover(self) -> pd.DataFrame:
         """For each refit, the share that moved of the companies classified at both dates."""
-        return pd.DataFrame(columns=TURNOVER_COLUMNS)
+        return identity.turnover(self._tables())
+
+    def _tables(self) -> list[pd.DataFrame]:
+        first = [] if self.previous is None else [self.previous]
+        return [*first, *(refit.table for refit in (*self.earlier, self))]

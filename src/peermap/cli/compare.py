@@ -1,0 +1,68 @@
+"""`peermap compare`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from peermap.cli import options
+from peermap.cli.console import say, show_table
+from peermap.cli.grouping_flags import reads_evidence, reads_search
+
+HEADINGS = {
+    "Fit on the next period, ± a standard error; the ratio is to the last of as many groups": {
+        "peer_r2": "peer R²",
+        "ratio": "ratio",
+        "within_minus_outside": "within - outside",
+    },
+    "Agreement (adjusted Rand index, or mutual information)": {
+        "industry_ari": "industry ARI",
+        "industry_ami": "industry AMI",
+        "refit_stability": "across refits",
+        "seed_stability": "across seeds",
+    },
+}
+
+
+@reads_evidence
+@reads_search
+def compare(
+    evidence: dict[str, Any],
+    search: dict[str, Any],
+    methods: Annotated[
+        str | None,
+        typer.Option(
+            help="Methods, each a name or steps joined by +.",
+            show_default="default,paper,standardised+ward",
+        ),
+    ] = None,
+    test: Annotated[
+        int | None, typer.Option(help="Returns that groups are scored on.", show_default="a year")
+    ] = None,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="Only companies without any gap (looks ahead).")
+    ] = False,
+    out: options.Out = None,
+) -> None:
+    """Score methods and industry codes out of sample, at matched numbers of groups."""
+    from peermap.workflows import compare as workflow
+
+    result = workflow.compare(
+        **evidence,
+        **search,
+        methods=None if methods is None else [name.strip() for name in methods.split(",")],
+        test=test,
+        complete=complete,
+        out=out or "runs/compare-{run}",
+    )
+    say(*result.notes, "")
+    table = result.table
+    sizes = table["smallest"].map("{:.0f}".format) + table["largest"].map("-{:.0f}".format)
+    for title, headings in HEADINGS.items():
+        shown = table[["groups", "method"]].copy()
+        for metric, heading in headings.items():
+            errors = table[f"{metric}_se"].map(" ±{:.3f}".format, na_action="ignore").fillna("")
+            means = table[metric].map("{:.3f}".format, na_action="ignore")
+            if means.notna().any():
+                shown[heading] = means.astype(str) + errors.astype(str)
+        show_table(shown.assign(sizes=sizes) if "ratio" in headings else shown, title)
+    say(f"Wrote {result.folder}")

@@ -1,0 +1,35 @@
+"""Consensus clustering: a vote among many runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from peermap.clusterers.kmeans import KMeans
+from peermap.clusterers.ward import Ward
+from peermap.core.errors import InputError
+from peermap.core.protocols import Floats, Labels
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """Group the companies that `runs` k-means runs, on resampled features, most often join."""
+
+    runs: int = 20
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.runs, Integral) or self.runs < 1:
+            raise InputError(f"runs must be a whole number from 1, not {self.runs!r}.")
+
+    def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
+        return np.array([[self._cell(points, k, seed) for seed in seeds] for k in n_groups])
+
+    def _cell(self, points: Floats, k: int, seed: int) -> Labels:
+        random = np.random.default_rng(seed)
+        votes = []
+        for run_seed in random.integers(2**31, size=self.runs):
+            weighted = points * np.sqrt(random.exponential(size=points.shape[1]))
+            votes.append(np.eye(k)[KMeans(starts=1).partition(weighted, [k], [run_seed])[0, 0]])
+        # The squared distance between two rows of votes counts the runs that parted them.
+        return Ward().partition(np.hstack(votes), [k], [seed])[0, 0]

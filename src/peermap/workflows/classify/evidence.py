@@ -1,0 +1,240 @@
+"""What is known about the companies on a date, and how it becomes one row for each."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from peermap.core.errors import InputError
+from peermap.core.limits import check_company_count
+from peermap.core.protocols import Flags
+from peermap.data.company_tables import latest, read_features, unmatched_notes
+from peermap.data.corrections import Corrections, read_corrections
+from peermap.data.panel import read_panel
+from peermap.embedders import pca
+from peermap.embedders.features import scale_table, to_features, unit_strength
+
+TRAINING_YEARS = 5
+MIN_RETURNS = 10
+MIN_COMPANIES = 3
+# A company helps to form the groups if it has this share of the median company's returns.
+ESTABLISHED_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Universe:
+    """The companies that get a group.
+
+    Attributes
+    ----------
+    established
+        Whether each has enough history to shape the groups. The others join the nearest group.
+    window
+        Their returns, NaN in gaps; None for features alone.
+    left_out
+        From each other company to the reason.
+    """
+
+    companies: pd.Index
+    established: Flags
+    window: pd.DataFrame | None
+    left_out: pd.Series
+
+    def __post_init__(self) -> None:
+        check_company_count(len(self.companies))
+        if len(self.companies) < MIN_COMPANIES:
+            causes = [f" Left out: {n} ({why})." for why, n in self.left_out.value_counts().items()]
+            raise InputError(
+                f"Grouping needs at least {MIN_COMPANIES} companies, and there are "
+                f"{len(self.companies)}.{''.join(causes)}"
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A universe's `points` (companies, features), and which cells were `known`, not filled in."""
+
+    universe: Universe
+    points: pd.DataFrame
+    known: Flags
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Returns, features and corrections, of which nothing after `date` is used.
+
+    Attributes
+    ----------
+    training
+        How many of the latest returns are used.
+    digest
+        Identifies the returns as they were read.
+    """
+
+    date: pd.Timestamp | None
+    returns: pd.DataFrame | None
+    features: pd.DataFrame | None
+    corrections: Corrections
+    periods_per_year: int
+    training: int
+    feature_weight: float
+    remove_factors: int
+    digest: str | None
+
+    @classmethod
+    def read(
+        cls,
+        returns: Any,
+        features: Any,
+        corrections: Any,
+        as_of: Any,
+        training: int | None,
+        feature_weight: float,
+        remove_factors: int,
+    ) -> "Evidence":
+        """Read and check the arguments that `classify`, `peers` and `compare` share."""
+        if returns is None and features is None:
+            raise InputError("There is nothing to group by. Give prices, features or both.")
+        if not 0 <= feature_weight <= 1:
+            raise InputError(f"feature_weight runs from 0 to 1, and cannot be {feature_weight}.")
+        pca.check_count(remove_factors, "remove_factors", least=0)
+        if training is not None:
+            pca.check_count(training, "training", least=MIN_RETURNS)
+        if returns is None and (remove_factors or training):
+            raise InputError("remove_factors and training apply to returns, and none were given.")
+        date = None if as_of is None else _date(as_of)
+        panel = None if returns is None else read_panel(returns, end=date)
+        table = None if features is None else read_features(features)
+        if date is None and panel is not None:
+            date = panel.returns.index[-1]
+        elif date is None and table is not None and "as_of" in table:
+            date = table["as_of"].max()
+        periods = 1 if panel is None else panel.periods_per_year
+        return cls(
+            date,
+            None if panel is None else panel.returns,
+            table,
+            read_corrections(corrections),
+            periods,
+            training or max(TRAINING_YEARS * periods, 2 * MIN_RETURNS),
+            feature_weight,
+            remove_factors,
+            None if panel is None else panel.digest,
+        )
+
+    @property
+    def has_undated_features(self) -> bool:
+        """Whether there are features that cannot be cut off at a date."""
+        return self.features is not None and "as_of" not in self.features
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a manifest records."""
+        names = ["date", "training", "feature_weight", "remove_factors"]
+        return {name: getattr(self, name) for name in names} | {"returns_sha256": self.digest}
+
+    @property
+    def tables(self) -> list[pd.DataFrame | None]:
+        """The inputs that `settings` does not identify."""
+        return [self.features, self.corrections.table]
+
+    def until(self, date: pd.Timestamp) -> "Evidence":
+        """What was known on an earlier date."""
+        returns = None if self.returns is None else self.returns.loc[:date]
+        return replace(self, date=date, returns=returns)
+
+    def universe(self) -> Universe:
+        """Decide, from the past alone, which companies get a group."""
+        if self.returns is None:
+            table = self._table()
+            reasons = self._reasons(table.index, {"no features": table.isna().all(axis=1)})
+            companies = table.index[reasons == ""]
+            return Universe(companies, np.ones(len(companies), bool), None, reasons[reasons != ""])
+
+        window, year = self.returns.tail(self.training), self.periods_per_year
+        if len(window) < MIN_RETURNS:
+            raise InputError(
+                f"Grouping needs at least {MIN_RETURNS} returns, and there are {len(window)} up "
+                f"to {self.date:%Y-%m-%d}. Give a longer history."
+            )
+        returns = window.to_numpy()
+        known = np.isfinite(returns)
+        counts, fortnight, quarter = known.sum(axis=0), max(year // 25, 1), max(year // 4, 6)
+        needed = min(max(quarter, MIN_RETURNS), len(window) // 2)
+        faults = {
+            "no recent return": ~known[-fortnight:].any(axis=0),
+            f"fewer than {needed} returns": counts < needed,
+            "the price has stopped moving": ~np.nan_to_num(returns[-quarter:]).any(axis=0),
+        }
+        reasons = self._reasons(window.columns, faults)
+        kept = (reasons == "").to_numpy()
+        established = counts[kept] >= ESTABLISHED_SHARE * np.median(
+            counts[kept] if kept.any() else 0
+        )
+        is_open = 2 * known[:, kept][:, established].sum(axis=1) >= established.sum()
+        window = window.loc[is_open, kept]
+        return Universe(window.columns, established, window, reasons[~kept])
+
+    def snapshot(self, scaling: str) -> Snapshot:
+        """Turn the universe's returns and features into points."""
+        universe = self.universe()
+        blocks, known, notes = [], [], []
+        if universe.window is not None:
+            returns = universe.window.to_numpy()
+            known.append(np.isfinite(returns).T)
+            # The market's return makes a gap neutral, where 0 would be a move against it.
+            returns = np.where(known[0].T, returns, np.nanmean(returns, axis=1, keepdims=True))
+            if self.remove_factors:
+                returns = pca.remove_factors(returns, self.remove_factors)
+            blocks.append(to_features(pd.DataFrame(returns, copy=False), scaling).to_numpy())
+        if self.features is not None:
+            table, notes = self._varying_features(universe.companies)
+            known.append(table.notna().to_numpy())
+            is_raw = scaling == "raw"
+            blocks.append(
+                table.fillna(table.median()).to_numpy() if is_raw else scale_table(table.to_numpy())
+            )
+        if len(blocks) == 2:
+            shares = np.sqrt([1 - self.feature_weight, self.feature_weight])
+            blocks = [share * unit_strength(b) for share, b in zip(shares, blocks, strict=True)]
+        points = pd.DataFrame(np.hstack(blocks), universe.companies, copy=False)
+        return Snapshot(universe, points, np.hstack(known), notes)
+
+    def _reasons(self, companies: pd.Index, faults: dict[str, Any]) -> pd.Series:
+        """The first fault of each company, or an empty string."""
+        excluded = companies.isin(self.corrections.excluded(self.date))
+        faults = {"excluded by a correction": excluded} | faults
+        reasons = np.select([np.asarray(has) for has in faults.values()], list(faults), "")
+        return pd.Series(reasons, companies, str, "reason")
+
+    def _table(self) -> pd.DataFrame:
+        table = latest(self.features, self.date).select_dtypes(["number", "bool"]).astype(float)
+        if len(table) == 0:
+            raise InputError(f"No row of the features is dated on or before {self.date:%Y-%m-%d}.")
+        return table.where(np.isfinite(table))
+
+    def _varying_features(self, companies: pd.Index) -> tuple[pd.DataFrame, list[str]]:
+        table = self._table()
+        notes = unmatched_notes(table.index, companies, "features")
+        table = table.reindex(companies)
+        varies = table.nunique() > 1
+        if not varies.any():
+            raise InputError(
+                "No column of the features holds numbers that differ between these companies. "
+                "Check the columns, and that the ids are those of the prices."
+            )
+        table = table.loc[:, varies]
+        if gaps := int(table.isna().to_numpy().sum()):
+            notes.append(f"{gaps:,} of {table.size:,} feature values are missing: used the median.")
+        return table, notes
+
+
+def _date(as_of: Any) -> pd.Timestamp:
+    date = pd.to_datetime(str(as_of), format="ISO8601", errors="coerce")
+    if pd.isna(date):
+        raise InputError(f"Cannot read {as_of!r} as a date. Write it as YYYY-MM-DD.")
+    # A month or a year stands for its last day, as it does when pandas slices by date.
+    is_partial = isinstance(as_of, str) and len(as_of) < len("20240131")
+    return pd.Period(as_of).end_time.normalize() if is_partial else date.tz_localize(None)
