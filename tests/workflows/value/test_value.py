@@ -140,16 +140,19 @@ def test_bad_input_names_its_cause(market, accounts, spoil, settings, message):
         peermap.value(market.returns, spoil(accounts), **settings)
 
 
-def test_the_nearest_peers_match_a_full_sort():
+@pytest.mark.parametrize("n", [20, 64, 700])
+@pytest.mark.parametrize("distinct", [1, 5, 10**6])
+def test_the_nearest_peers_match_a_full_sort(n, distinct):
     random = np.random.default_rng(0)
-    targets, likeness = np.array([3, 17, 40]), random.random((3, 60), dtype=np.float32)
-    warranted = random.random(60, dtype=np.float32)
-    as_peer = np.where(np.arange(60) % 7 == 0, np.float32(np.inf), warranted)
-    distances = abs(as_peer - warranted[targets, None]) - likeness
+    targets = np.array([0, 3, 17])
+    likeness = random.integers(distinct, size=(3, n)).astype(np.float32)
+    warranted = random.integers(distinct, size=n).astype(np.float32)
+    as_peer = np.where(np.arange(n) % 7 == 0, np.float32(np.inf), warranted)
+    distances = np.full((3, n + 40), np.inf)
+    distances[:, :n] = abs(as_peer - warranted[targets, None]) - likeness
     distances[np.arange(3), targets] = np.inf
-    assert (
-        _nearest(targets, likeness, warranted, as_peer, 10) == distances.argsort()[:, :10]
-    ).all()
+    expected = np.where(np.isinf(np.sort(distances)), -1, distances.argsort(kind="stable"))
+    assert (_nearest(targets, likeness, warranted, as_peer, 40) == expected[:, :40]).all()
 
 
 def test_a_peer_is_ranked_by_its_traits_not_by_its_own_multiple():

@@ -15,6 +15,8 @@ PEER_COUNTS = (5, 10, 20, 40)
 # Sharing every industry level counts as much as this correlation.
 SAME_INDUSTRY = 0.3
 NO_PEER = -1
+# The search deals companies into this many lanes, which must exceed the number of peers.
+LANES = 64
 
 
 @dataclass(frozen=True)
@@ -109,18 +111,43 @@ def _nearest(
     targets: Labels, likeness: Floats, warranted: Floats, as_peer: Floats, count: int
 ) -> Labels:
     peers = np.full((len(targets), count), NO_PEER)
-    distances, best = np.empty(len(as_peer), np.float32), np.empty(count, np.float32)
-    for row, target in enumerate(targets):
-        own, alike, found = warranted[target], likeness[row], peers[row]
-        for other in range(len(distances)):
+    n = len(as_peer)
+    distances = np.full(n + -n % LANES, np.inf, np.float32)
+    least, best = np.empty(LANES, np.float32), np.empty(count, np.float32)
+    for row in range(len(targets)):
+        own, alike, found = warranted[targets[row]], likeness[row], peers[row]
+        for other in range(n):
             distances[other] = abs(as_peer[other] - own) - alike[other]
-        distances[target] = np.inf
-        best[:] = np.inf
-        for other, distance in enumerate(distances):
-            if distance < best[-1]:
-                slot = count - 1
+        distances[targets[row]] = np.inf
+        bound = _bound(distances, least, count)
+        n_found = 0
+        for other in range(n):
+            distance = distances[other]
+            if distance < bound:  # insert it into the sorted list
+                slot = min(n_found, count - 1)
                 while slot > 0 and best[slot - 1] > distance:
                     best[slot], found[slot] = best[slot - 1], found[slot - 1]
                     slot -= 1
                 best[slot], found[slot] = distance, other
+                n_found += 1
+                if n_found >= count:
+                    bound = best[count - 1]
     return peers
+
+
+@kernel()
+def _bound(distances: Floats, least: Floats, count: int) -> np.float32:
+    """A distance that `count` companies are under, and few more. It spares most insertions."""
+    least.fill(np.inf)
+    for start in range(0, len(distances), len(least)):
+        block = distances[start:]
+        for lane in range(len(least)):
+            least[lane] = block[lane] if block[lane] < least[lane] else least[lane]
+    bound = np.float32(np.inf)
+    for distance in least:
+        under = 0
+        for lane in range(len(least)):
+            under += least[lane] < distance
+        if under >= count:
+            bound = min(bound, distance)
+    return bound

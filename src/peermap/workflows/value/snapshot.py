@@ -1,6 +1,7 @@
 """All that is known of the companies on one date, and the ways to choose peers from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ class Snapshot:
     def folds(self) -> Labels:
         return self.lots % N_FOLDS
 
-    @property
+    @cached_property
     def has_returns(self) -> Flags:
         return np.asarray(self.loadings.any(axis=1))
 

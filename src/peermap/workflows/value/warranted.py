@@ -16,12 +16,14 @@ USUAL_MISS = 0.35
 
 def accounting_traits(figures: pd.DataFrame, driver: str) -> Floats:
     """Size, and each other figure's ratio to the driver: margins, returns and turnover."""
-    logs = np.log(figures)
-    ratios = logs.drop(columns=driver).sub(logs[driver], axis=0)
-    centred = (ratios - ratios.median()).clip(-LARGEST_RATIO, LARGEST_RATIO).fillna(0)
-    size = (logs[driver] - logs[driver].median()).fillna(0)
+    logs, is_driver = np.log(figures.to_numpy()), figures.columns == driver
+    size = logs[:, is_driver]
+    ratios = logs[:, ~is_driver] - size
+    centred = _centred(ratios).clip(-LARGEST_RATIO, LARGEST_RATIO)
     # High and low ratios get their own slopes, and a loss or a gap gets its own level.
-    return np.column_stack([np.ones(len(logs)), size, centred, centred.clip(0), ratios.isna()])
+    return np.hstack(
+        [np.ones_like(size), _centred(size), centred, centred.clip(0), np.isnan(ratios)]
+    )
 
 
 def warranted_multiples(traits: Floats, yields: Floats) -> Floats:
@@ -45,3 +47,9 @@ def warranted_multiples(traits: Floats, yields: Floats) -> Floats:
     warranted = traits @ slopes
     warranted[known] = actual - misses
     return warranted
+
+
+def _centred(columns: Floats) -> Floats:
+    """Distance from each column's median; 0 for a gap."""
+    medians = np.nanmedian(np.where(np.isnan(columns).all(axis=0), 0, columns), axis=0)
+    return np.nan_to_num(columns - medians)
