@@ -9,6 +9,7 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.core.protocols import Floats
 from peermap.core.seeds import derive_seed
+from peermap.data.universe import usable_window
 from peermap.embedders.autoencoder import Autoencoder, FittedAutoencoder
 from peermap.embedders.pca import Factors, fit_factors
 from peermap.workflows.risk.settings import Settings
@@ -68,17 +69,20 @@ class Fit:
 
 
 def fit_window(window: pd.DataFrame, groups: pd.Series, settings: Settings) -> Fit:
-    """Fit a window with no gaps, whose columns are the companies of `groups`."""
+    """Fit the companies that have a group and almost every return of the window."""
+    window = usable_window(window[groups.index])
+    window = window.loc[:, window.max() > window.min()]
     as_of = f"{window.index[-1]:%Y-%m-%d}"
     if window.shape[1] <= settings.n_factors:
         raise InputError(
-            f"{settings.n_factors} factors rebuild the {window.shape[1]} companies usable on "
-            f"{as_of} exactly, which leaves no error to measure. Ask for fewer with --factors."
+            f"{window.shape[1]} companies have a full window of returns to {as_of}, which leaves "
+            f"{settings.n_factors} factors no error to measure. Lower --factors or --formation, "
+            "or give a later --start."
         )
     returns, seed = window.to_numpy(), derive_seed(settings.seed, "autoencoder", as_of)
     factors = fit_factors(returns, settings.n_factors, on=settings.on)
     autoencoder = Autoencoder(settings.n_factors).fit(returns, seed=seed, on=settings.on)
-    return Fit(window, groups, factors, autoencoder, settings)
+    return Fit(window, groups[window.columns], factors, autoencoder, settings)
 
 
 def explained_variance(fit: Fit, later: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from peermap.data.panel import read_panel
 from peermap.engine.workers import Workers
 from peermap.report.folder import claim_folder, run_id
 from peermap.report.risk_folder import write_risk_folder
-from peermap.workflows.classify import Classification, classify
+from peermap.statistics.quality import peer_correlations, peer_r2
+from peermap.workflows.classify import classify
 from peermap.workflows.risk.anomalies import company_anomalies, day_anomalies, scaled_errors
 from peermap.workflows.risk.fit import Fit, drift, explained_variance, fit_window
 from peermap.workflows.risk.forecasts import compare_forecasts, score_forecasts, traded
@@ -41,7 +42,7 @@ def latent_risk(
     corrections: Any = None,
     as_of: Any = None,
     seed: int = 0,
-    jobs: int | None = 1,
+    jobs: int | None = None,
     progress: bool = False,
     out: str | PathLike[str] | None = None,
 ) -> LatentRisk:
@@ -65,7 +66,7 @@ def latent_risk(
         Pair candidates listed in each group.
     formation, block
         Rows that each fit sees, and rows to which it is then applied. The defaults are five
-        years and one, or two thirds and one third of a short sample.
+        years and one. In a shorter sample the block takes a year or a third, whichever is less.
     industries, corrections
         Industry labels, which only name the groups, and an expert's corrections.
     as_of
@@ -84,9 +85,13 @@ def latent_risk(
     corrections = read_corrections(corrections)
     industries = None if industries is None else read_industries(industries)
     n_rows, periods = len(panel.returns), panel.periods_per_year
-    formation, block = window_lengths(n_rows, periods, formation, block)
+    formation, block = window_lengths(panel.returns.shape, periods, formation, block)
     if n_groups is None:
-        n_groups = int(np.clip(panel.returns.iloc[-1].count() // 5, 2, USUAL_GROUPS))
+        n_groups = int(
+            np.clip(
+                panel.returns.head(formation).count().gt(formation / 2).sum() // 5, 2, USUAL_GROUPS
+            )
+        )
     choices = (n_factors, on, representation, n_groups, remove_factors, pairs_per_group)
     settings = Settings(*choices, formation, block, seed, periods)
     run = run_id(panel.digest, asdict(settings), corrections.table, industries and industries.table)
@@ -106,16 +111,15 @@ def latent_risk(
     )
     table = _without_excluded(panel.returns, corrections)
     refits = [*classified.earlier, classified]
-    tasks = (
-        (
-            table.loc[: refit.as_of, refit.groups.index].tail(formation).fillna(0.0),
-            refit.groups,
-            settings,
-        )
-        for refit in refits
-    )
+    tasks = ((table.loc[: r.as_of].tail(formation), r.groups, settings) for r in refits)
     fits = workers.map(fit_window, tasks, len(refits), "Fitting factors")
-    risk = _walk_forward(fits, table, classified)
+    tables, latest = _walk_forward(fits, table)
+    notes = [
+        *_left_out_notes(table.columns.difference(latest.groups.index), latest),
+        *(industries.notes(latest.groups.index) if industries else []),
+        *corrections.notes(table.columns, latest.as_of),
+    ]
+    risk = LatentRisk(**tables, group_names=classified.names, latest=latest, notes=tuple(notes))
     if folder is not None:
         details = {"data": {"source": panel.source, "sha256": panel.digest}}
         write_risk_folder(risk, folder, run, details | {"settings": asdict(settings)})
@@ -130,9 +134,16 @@ def _without_excluded(returns: pd.DataFrame, corrections: Corrections) -> pd.Dat
     return returns
 
 
-def _walk_forward(
-    fits: Iterable[Fit], returns: pd.DataFrame, classified: Classification
-) -> LatentRisk:
+def _left_out_notes(companies: pd.Index, fit: Fit) -> list[str]:
+    note = (
+        f"Left out of the latest fit, as excluded or without a full window of returns to "
+        f"{fit.as_of:%Y-%m-%d}: {len(companies):,} ({', '.join(companies[:5])}"
+        f"{', ...' if len(companies) > 5 else ''})."
+    )
+    return [note] if len(companies) else []
+
+
+def _walk_forward(fits: Iterable[Fit], returns: pd.DataFrame) -> tuple[dict[str, Any], Fit]:
     """Apply each fit to the block after it. Fits come one at a time, to bound the memory."""
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     earlier, held = None, None
@@ -161,23 +172,13 @@ def _walk_forward(
             parts[name].append(table.assign(as_of=fit.as_of)[["as_of", *table.columns]])
         earlier = fit
 
-    by_date = {
-        name: pd.concat(parts.pop(name), sort=False) for name in ("scores", "reconstruction")
-    }
-    stacked = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
-    pairs = stacked.pop("pairs")
-    return LatentRisk(
-        **by_date,
-        **stacked,
-        pairs=pairs[pairs["selection"] == SELECTIONS[0]]
-        .drop(columns="selection")
-        .reset_index(drop=True),
-        pair_selections=compare_selections(pairs),
-        forecasts=compare_forecasts(stacked["forecasts_by_refit"]),
-        group_names=classified.names,
-        latest=fit,
-        notes=classified.notes,
-    )
+    by_date = ("scores", "reconstruction")
+    tables = {name: pd.concat(of, ignore_index=name not in by_date) for name, of in parts.items()}
+    tables["pair_selections"] = compare_selections(tables["pairs"])
+    tables["forecasts"] = compare_forecasts(tables["forecasts_by_refit"])
+    shown = tables["pairs"].pop("selection") == SELECTIONS[0]
+    tables["pairs"] = tables["pairs"][shown].reset_index(drop=True)
+    return tables, fit
 
 
 def _grouping(fit: Fit, earlier: Fit | None, later: pd.DataFrame) -> pd.DataFrame:
@@ -186,4 +187,5 @@ def _grouping(fit: Fit, earlier: Fit | None, later: pd.DataFrame) -> pd.DataFram
         now, before = fit.groups.align(earlier.groups, join="inner")
         turnover = (now != before).mean()
     row = {"companies": len(fit.groups), "groups": fit.groups.nunique(), "turnover": turnover}
-    return pd.DataFrame([row | {"later_peer_r2": np.nan}])
+    correlations = peer_correlations(later.to_numpy(), fit.groups.to_numpy()[None])
+    return pd.DataFrame(row | {"later_peer_r2": peer_r2(correlations)})

@@ -10,6 +10,8 @@ FORMATION_YEARS = 5
 SHORTEST_FORMATION = 12
 SHORTEST_BLOCK = 3
 MAX_REFITS = 1_000
+# Returns in all the formation windows together, which `classify` holds at once: 4 GB.
+MAX_CELLS = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,10 @@ class Settings:
 
 
 def window_lengths(
-    n_rows: int, periods_per_year: int, formation: int | None, block: int | None
+    shape: tuple[int, int], periods_per_year: int, formation: int | None, block: int | None
 ) -> tuple[int, int]:
-    """Five years to form and one to evaluate, or the same two to one on a short sample."""
+    """Five years to form and one to evaluate, or what a shorter sample has room for."""
+    n_rows, n_companies = shape
     if formation is not None:
         check_count(formation, "--formation", least=SHORTEST_FORMATION)
     if block is not None:
@@ -62,9 +65,11 @@ def window_lengths(
             f"{formation + block:,}, but it has {n_rows:,}. Give more rows, or shorten "
             "--formation or --block."
         )
-    if (n_rows - formation) // block > MAX_REFITS:
+    n_refits = (n_rows - formation) // block + 1
+    limit = max(min(MAX_REFITS, MAX_CELLS // (formation * n_companies)), 2)
+    if n_refits > limit:
         raise InputError(
-            f"Blocks of {block} returns need over {MAX_REFITS:,} refits. Lengthen --block, or "
-            "shorten the sample with --start."
+            f"Blocks of {block} returns need {n_refits:,} refits, and the limit for this market "
+            f"is {limit:,}. Lengthen --block, or shorten the sample with --start."
         )
     return formation, block
