@@ -1,5 +1,7 @@
 """A study's figures. Margins are set by hand, since automatic layout draws everything twice."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -37,9 +39,9 @@ def maps_by_perplexity(maps: pd.DataFrame) -> Figure:
 def industries_and_groups(points: pd.DataFrame, scheme: str | None) -> Figure:
     """Figures 2 and 3: one map coloured by industry, if known, and by spectral clustering."""
     has_industries = points["industry"].notna().any()
-    figure = Figure((WIDTH, 3.9 if has_industries else 4.6))
+    figure = Figure((WIDTH, 4.1 if has_industries else 4.6))
     margins = {"left": 0.02, "right": 0.98, "top": 0.93, "wspace": 0.05}
-    bottom = 0.22 if has_industries else 0.14
+    bottom = 0.27 if has_industries else 0.14
     grid = figure.add_gridspec(1, 1 + has_industries, bottom=bottom, **margins)
     if has_industries:
         axes = _map_axes(figure.add_subplot(grid[0]), f"Industries ({_short(scheme or 'given')})")
@@ -53,7 +55,7 @@ def sharpe_by_count(table: pd.DataFrame, seeds: int) -> Figure:
     """Figure 6: Sharpe ratios by number of groups, over their lead on random groups."""
     ours, families = by_count(table, OURS), matched_families(table)
     figure = Figure((WIDTH, 4.4))
-    margins = {"left": 0.095, "right": 0.76, "bottom": 0.1, "top": 0.97, "hspace": 0.1}
+    margins = {"left": 0.105, "right": 0.76, "bottom": 0.1, "top": 0.97, "hspace": 0.1}
     heights = [3, 1] if families else [1]
     panels = figure.subplots(
         len(heights), sharex=True, squeeze=False, height_ratios=heights, gridspec_kw=margins
@@ -101,10 +103,12 @@ def sharpe_by_count(table: pd.DataFrame, seeds: int) -> Figure:
 def wealth_over_time(returns: pd.DataFrame) -> Figure:
     """What one unit grew to. A ruined strategy leaves through the bottom of the plot."""
     paths = pd.DataFrame(wealth(returns.to_numpy()), returns.index, returns.columns)
-    figure, axes = _lines(paths.clip(lower=LOWEST_WEALTH / 10), (paths <= 0).any())
+    is_ruined = (paths <= 0).any()
+    figure, axes = _lines(paths.clip(lower=LOWEST_WEALTH / 10), is_ruined)
     axes.set(yscale="log", ylabel="Wealth (log scale)")
-    low, high = np.clip(0.9 * paths.min(axis=None), LOWEST_WEALTH, 0.9), paths.max(axis=None)
-    high = max(1.1 * high, 1.1)
+    survivors = paths.loc[:, ~is_ruined] if not is_ruined.all() else paths
+    low = np.clip(0.9 * survivors.min(axis=None), LOWEST_WEALTH, 0.9)
+    high = 1.1 * max(paths.max(axis=None), 1)
     axes.set_ylim(low, high)
     ticks = LogLocator(subs=(1, 2, 5) if high / low < 1000 else (1,))
     axes.yaxis.set_major_locator(ticks if high / low > 8 else MaxNLocator(6))
@@ -125,7 +129,7 @@ def drawdowns(returns: pd.DataFrame) -> Figure:
 def weights_over_time(weights: pd.DataFrame, groups: pd.DataFrame) -> Figure:
     """Gross leverage over the weight of each company, those that shared groups side by side."""
     figure = Figure((WIDTH, 4.2))
-    margins = {"left": 0.095, "right": 0.86, "bottom": 0.09, "top": 0.93, "hspace": 0.12}
+    margins = {"left": 0.105, "right": 0.84, "bottom": 0.09, "top": 0.93, "hspace": 0.12}
     top, axes = figure.subplots(2, sharex=True, height_ratios=[1, 2.6], gridspec_kw=margins)
     leverage = weights.abs().sum(axis="columns")
     top.plot(leverage.index, leverage.array, color=NAMED_COLOURS[AUTO], linewidth=0.8)
@@ -196,12 +200,13 @@ def _colour_by(axes: Axes, points: pd.DataFrame, labels: pd.Series) -> None:
         for position, (label, members) in enumerate(points.groupby(labels))
     }
     longest = max(map(len, dots))
-    columns = 8 if longest <= 2 else 4 if longest <= 9 else 3
-    if len(dots) <= 4 * columns:  # a longer key would not fit, nor its colours be told apart
+    room = 8 if longest <= 2 else 4 if longest <= 8 else 2
+    rows = math.ceil(len(dots) / room)
+    if rows <= 7:  # a longer key would not fit, nor its colours be told apart
         axes.legend(
-            dots.values(), [_short(label, 14) for label in dots], ncols=columns, fontsize=7,
+            dots.values(), [_short(label, 24) for label in dots], ncols=math.ceil(len(dots) / rows),
             loc="upper center", bbox_to_anchor=(0.5, 0), handlelength=0.8, handletextpad=0.3,
-            columnspacing=0.9, markerscale=1.3,
+            columnspacing=0.9, markerscale=1.3, labelspacing=0.2, fontsize=8,
         )  # fmt: skip
 
 

@@ -27,8 +27,8 @@ TRADING_COLUMNS = {
     "annual_return": ("Annual return", ",.1%"),
     "annual_volatility": ("Volatility", ",.1%"),
     "turnover": ("Turnover a year", ",.1f"),
-    "sharpe_gross": ("Sharpe before costs", ".2f"),
-    "sharpe_at_10bp": ("Sharpe at 10 bp", ".2f"),
+    "sharpe_gross": ("Sharpe before costs", "z.2f"),
+    "sharpe_at_10bp": ("Sharpe at 10 bp", "z.2f"),
     "break_even_bp": ("Break-even cost (bp)", ",.1f"),
     "mean_leverage": ("Mean leverage", ",.1f"),
     "max_drawdown": ("Worst drawdown", ".0%"),
@@ -46,7 +46,7 @@ def terminal_table(study: "Study") -> pd.DataFrame:
         "Std. error": as_text(table["standard_error"], ".3f"),
     }
     if table["seed_sd"].notna().any():
-        shown["Over seeds (sd)"] = _with_spread(table["seed_mean"], table["seed_sd"], ".2f")
+        shown["Over seeds (sd)"] = _with_spread(table["seed_mean"], table["seed_sd"], "z.2f")
     shown["Reversed days"] = as_text(table["reversed_days"], ",.0f")
     shown["Peak leverage"] = as_text(table["peak_leverage"], ",.1f")
     if table["failed_days"].any():
@@ -106,7 +106,7 @@ def tests_table(study: "Study") -> pd.DataFrame:
         {
             "Strategy": tests["strategy"],
             "kind": tests["benchmark"].where(role == FIXED, role),
-            "cell": _with_spread(tests["difference"], tests["pvalue_adjusted"], "+.2f", ".3f"),
+            "cell": _with_spread(tests["difference"], tests["pvalue_adjusted"], "+z.2f", ".3f"),
         }
     )
     kinds = pd.concat([cells["kind"][role == FIXED], cells["kind"]]).unique()
@@ -127,7 +127,7 @@ def refits_table(study: "Study") -> pd.DataFrame:
             "Clusterer": chosen["clusterer"],
             "Validation score": as_text(chosen["validation_score"], "#.3g"),
             "Test score": as_text(chosen["test_score"], "#.3g"),
-            "Rank correlation": as_text(chosen["start"].map(correlations), ".2f"),
+            "Rank correlation": as_text(chosen["start"].map(correlations), "z.2f"),
         }
     )
 

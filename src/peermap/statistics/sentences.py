@@ -34,7 +34,7 @@ def write_sentences(
     ours = by_count(table, OURS)
     tests = tests.assign(role=tests["benchmark"].map(roles(table)))
     paragraphs = [
-        _edge(tests[tests["role"] == FIXED], edge_pvalues, best),
+        _edge(tests, edge_pvalues, best),
         _best(rows["sharpe"].dropna(), ours["sharpe"], best, figures),
         _matched(table, tests),
         _seeds(rows.reindex(ours["strategy"], columns=["seed_mean", "seed_sd"]).dropna(), best),
@@ -48,13 +48,19 @@ def write_sentences(
 def _edge(tests: pd.DataFrame, pvalues: pd.Series, best: str) -> list[str]:
     if pvalues.empty:
         return ["No conclusion on an edge: there is no benchmark to test against."]
+    tests, random = tests[tests["role"] == FIXED], tests[tests["role"].isin(RANDOM)]
     benchmarks = tests["benchmark"].unique()
     rivals = {1: "", 2: "both "}.get(len(benchmarks), "all of ") + _listed(benchmarks)
     allowing = f", allowing for the {len(pvalues)} tried" if len(pvalues) > 1 else ""
-    level = f"at the {LEVEL:.0%} level{allowing} (smallest adjusted p = {pvalues.min():.3f})."
+    level = f"at the {LEVEL:.0%} level{allowing} (adjusted p = {pvalues.min():.3f})."
     winners = pvalues[pvalues <= LEVEL].sort_values(kind="stable").index
     if len(winners):
-        return [f"An edge is shown: {_listed(winners, 4)} beat {rivals} {level}"]
+        beat = "beats" if len(winners) == 1 else "beat"
+        parts = [f"An edge is shown: {_listed(winners, 4)} {beat} {rivals} {level}"]
+        against_random = random.groupby("strategy")["pvalue_adjusted"].max().filter(winners)
+        if against_random.min() > LEVEL:
+            parts.append("It is not shown to come from the choice of groups: see the random ones.")
+        return parts
     parts = [f"No edge is shown: no strategy beats {rivals} {level}"]
     if len(beaten := tests.loc[tests["pvalue_adjusted"] <= LEVEL, "benchmark"].unique()):
         parts.append(f"At least one does beat {_listed(beaten)}.")
@@ -62,28 +68,28 @@ def _edge(tests: pd.DataFrame, pvalues: pd.Series, best: str) -> list[str]:
         hardest = own.loc[own["difference"].idxmin()]
         parts.append(
             f"A small edge could go unseen: the gap between {best} and {hardest['benchmark']}, "
-            f"{hardest['difference']:+.2f}, has a standard error of "
-            f"{hardest['standard_error']:.2f}."
+            f"{hardest['difference']:+z.2f}, has a standard error of "
+            f"{hardest['standard_error']:z.2f}."
         )
     return parts
 
 
 def _best(sharpe: pd.Series, ours: pd.Series, best: str, figures: dict[str, float]) -> list[str]:
     naive = sharpe.get(EQUAL_WEIGHTS)
-    against = "" if naive is None else f", against {naive:.2f} for equal weights"
+    against = "" if naive is None else f", against {naive:z.2f} for equal weights"
     if len(ours) < 2:
-        return [f"{best} has a Sharpe ratio of {sharpe[best]:.2f}{against}."]
+        return [f"{best} has a Sharpe ratio of {sharpe[best]:z.2f}{against}."]
     parts = [
         f"The best of {len(ours)} group counts, picked with hindsight, is {best} with a Sharpe "
-        f"ratio of {ours.max():.2f}; their mean is {ours.mean():.2f}{against}."
+        f"ratio of {ours.max():z.2f}; their mean is {ours.mean():z.2f}{against}."
     ]
     if AUTO in sharpe:
-        parts.append(f"Choosing the count in advance ({AUTO}) gives {sharpe[AUTO]:.2f}.")
+        parts.append(f"Choosing the count in advance ({AUTO}) gives {sharpe[AUTO]:z.2f}.")
     if "deflated_sharpe_ratio" in figures:
         parts.append(
-            f"The deflated Sharpe ratio of {best} is {figures['deflated_sharpe_ratio']:.2f} "
+            f"The deflated Sharpe ratio of {best} is {figures['deflated_sharpe_ratio']:z.2f} "
             "(0.95 would show that its true ratio is above zero), and the probability of backtest "
-            f"overfitting is {figures['overfitting_probability']:.2f} (noise gives about 0.5)."
+            f"overfitting is {figures['overfitting_probability']:z.2f} (noise gives about 0.5)."
         )
     return parts
 
@@ -97,7 +103,7 @@ def _matched(table: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
         name = f"{RANDOM[family].capitalize()} ({family})" if family in RANDOM else family
         own = tests[(tests["role"] == family) & tests["strategy"].isin(ours["strategy"])]
         parts.append(
-            f"{name} average {theirs['sharpe'].mean():.2f}; {OURS} is ahead at "
+            f"{name} average {theirs['sharpe'].mean():z.2f}; {OURS} is ahead at "
             f"{(ours['sharpe'] > theirs['sharpe']).sum()} of {len(ours)} group counts, "
             f"significantly at {(own['pvalue_adjusted'] <= LEVEL).sum() or 'none'}."
         )
@@ -109,12 +115,12 @@ def _seeds(spread: pd.DataFrame, best: str) -> list[str]:
         return ["This is one seed. Run several (--seeds) to see how much is the luck of the draw."]
     parts = [
         "From seed to seed, the Sharpe ratio of one group count has a standard deviation of "
-        f"{spread['seed_sd'].mean():.2f} on average."
+        f"{spread['seed_sd'].mean():z.2f} on average."
     ]
     if best in spread.index:
         parts.append(
-            f"Over all seeds, {best} averages {spread['seed_mean'][best]:.2f} and all group "
-            f"counts {spread['seed_mean'].mean():.2f}."
+            f"Over all seeds, {best} averages {spread['seed_mean'][best]:z.2f} and all group "
+            f"counts {spread['seed_mean'].mean():z.2f}."
         )
     return parts
 
@@ -122,11 +128,12 @@ def _seeds(spread: pd.DataFrame, best: str) -> list[str]:
 def _validation(figures: dict[str, float]) -> list[str]:
     parts = []
     if "rank_correlation" in figures:
-        correlation = figures["rank_correlation"]
-        how = "do not" if correlation < 0.1 else "weakly" if correlation < 0.3 else "do"
+        pvalue = figures.get("rank_correlation_pvalue")
+        how = "do" if pvalue is not None and pvalue <= LEVEL else "are not shown to"
+        evidence = "too few refits to test" if pvalue is None else f"p = {pvalue:.3f} over refits"
         parts.append(
-            f"Validation scores {how} predict test scores here: across candidates, their rank "
-            f"correlation averages {correlation:.2f}."
+            f"Validation scores {how} predict test scores: across candidates, their rank "
+            f"correlation averages {figures['rank_correlation']:z.2f} ({evidence})."
         )
     if "winner_test_score" in figures:
         parts.append(
@@ -143,11 +150,11 @@ def _trading(table: pd.DataFrame, trading: pd.DataFrame, best: str) -> list[str]
     if traded[["turnover", "sharpe_gross", "sharpe_at_10bp"]].notna().all():
         parts.append(
             f"{best} trades {traded['turnover']:,.1f} times its capital a year; costs of 10 basis "
-            f"points take its Sharpe ratio from {traded['sharpe_gross']:.2f} to "
-            f"{traded['sharpe_at_10bp']:.2f}."
+            f"points take its Sharpe ratio from {traded['sharpe_gross']:z.2f} to "
+            f"{traded['sharpe_at_10bp']:z.2f}."
         )
     if held["peak_leverage"] > 1.05:
-        parts.append(f"The leverage of {best} peaks at {held['peak_leverage']:,.1f}.")
+        parts.append(f"{'Its' if parts else best} leverage peaks at {held['peak_leverage']:,.1f}.")
     if held["reversed_days"] > 0:
         parts.append(
             f"On {_days(held['reversed_days'])} it holds the reverse of the tangency portfolio."
@@ -164,7 +171,7 @@ def _tails(heavy_days: pd.Series) -> list[str]:
     named = [f"{name} ({share:.0%})" for name, share in worst.items()]
     return [
         f"A single day carries much of the variance of {_listed(named, 3)}. The tests need finite "
-        "fourth moments, so standard errors and p-values that involve these are doubtful."
+        "fourth moments, so standard errors and p-values that involve such a strategy are doubtful."
     ]
 
 

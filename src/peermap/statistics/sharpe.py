@@ -79,11 +79,11 @@ def largest_day_share(returns: ArrayLike) -> Any:
 
 
 def has_heavy_day(returns: ArrayLike) -> Any:
-    """Whether one day carries over a quarter of the variance, and more than chance would give.
+    """Whether one day carries over a tenth of the variance, and more than chance would give.
 
     The second condition, a move of five standard deviations, matters only in short samples.
     """
-    return largest_day_share(returns) > max(0.25, 5**2 / len(np.asarray(returns)))
+    return largest_day_share(returns) > max(0.1, 5**2 / len(np.asarray(returns)))
 
 
 def checked_returns(returns: ArrayLike, name: str, min_days: int, ndim: int = 1) -> np.ndarray:

@@ -78,7 +78,8 @@ def sharpe_difference(
     periods_per_year
         Annualises the ratios. It does not affect the p-value.
     block_size, samples, seed
-        For the bootstrap. The default block is `arch`'s Politis-White length.
+        For the bootstrap. The default block is the cube root of the number of returns, or
+        `arch`'s Politis-White length if that is longer.
 
     Warns
     -----
@@ -87,18 +88,20 @@ def sharpe_difference(
     """
     if method not in METHODS:
         raise InputError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
+    if not periods_per_year > 0:
+        raise InputError(f"periods_per_year must be above 0, not {periods_per_year}.")
     pair = _checked_pair(a, b)
     ratios = sharpe_ratio(pair, 1)
     error = standard_error(pair, prewhiten=method != "hac")
     statistic = abs(studentised(ratios[0] - ratios[1], error))
     if method == "bootstrap":
         block_size = _block_size(pair) if block_size is None else block_size
-        if not 1 <= block_size <= len(pair) // 4 or samples < 1:
+        if block_size not in range(1, len(pair) // 4 + 1) or samples < 1:
             raise InputError(
                 f"The bootstrap needs a block_size from 1 to {len(pair) // 4} (a quarter of the "
                 f"returns) and at least 1 sample, not {block_size} and {samples}."
             )
-        null = bootstrap_statistics(pair, np.array([[0, 1]]), block_size, samples, seed)
+        null = bootstrap_statistics(pair, np.array([[0, 1]]), int(block_size), samples, seed)
         pvalue = upper_tail(np.abs(null[:, 0]), statistic)
     else:
         block_size, pvalue = None, float(2 * ndtr(-statistic))
@@ -161,6 +164,11 @@ def bootstrap_statistics(
     return np.where(np.isnan(null), np.inf, null)
 
 
+def usual_block_size(days: int) -> int:
+    """A block length that needs no estimate, so that many pairs can share it."""
+    return round(days ** (1 / 3))
+
+
 def upper_tail(null: np.ndarray, statistic: ArrayLike) -> float:
     """The share of resamples at or above a statistic, counting the data as one of them."""
     return float((1 + (null >= statistic).sum()) / (1 + len(null)))
@@ -201,7 +209,7 @@ def _block_size(pair: np.ndarray) -> int:
     moments, gradient = _linearised(pair)
     with np.errstate(all="ignore"):
         length = optimal_block_length(moments @ gradient)["circular"].fillna(1).item()
-    return int(np.clip(np.ceil(length), 1, len(pair) // 4))
+    return int(np.clip(np.ceil(length), usual_block_size(len(pair)), len(pair) // 4))
 
 
 def _checked_pair(a: ArrayLike, b: ArrayLike) -> np.ndarray:

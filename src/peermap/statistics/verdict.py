@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtr
 
 from peermap.statistics.overfitting import deflated_sharpe_ratio, overfitting_probability
 from peermap.statistics.roles import AUTO, FIXED, OURS, roles
@@ -16,6 +16,7 @@ from peermap.statistics.sharpe_tests import (
     standard_error,
     studentised,
     upper_tail,
+    usual_block_size,
 )
 
 SAMPLES = 1999
@@ -40,8 +41,8 @@ class Verdict:
         strategy against that kind of benchmark.
     figures
         Those of ``edge_pvalue``, ``deflated_sharpe_ratio``, ``overfitting_probability``,
-        ``rank_correlation``, ``winner_validation_score``, ``winner_test_score`` and
-        ``largest_day_share`` that the study allows.
+        ``rank_correlation``, ``rank_correlation_pvalue``, ``winner_validation_score``,
+        ``winner_test_score`` and ``largest_day_share`` that the study allows.
     """
 
     sentences: list[str]
@@ -116,9 +117,7 @@ def _tests(
     differences = sharpe_ratio(values, 1)[columns] @ [1, -1]
     errors = np.array([standard_error(values[:, pair]) for pair in columns])
     statistics = studentised(differences, errors)
-    # All pairs must share one block length. The cube root is the rate that theory asks for.
-    block_size = round(len(values) ** (1 / 3))
-    null = bootstrap_statistics(values, columns, block_size, SAMPLES, seed)
+    null = bootstrap_statistics(values, columns, usual_block_size(len(values)), SAMPLES, seed)
     adjusted = np.empty(len(pairs))
     for rows in pairs.groupby("kind").indices.values():
         adjusted[rows] = romano_wolf(statistics[rows], null[:, rows])
@@ -153,11 +152,17 @@ def _overfitting_figures(returns: pd.DataFrame, periods_per_year: float) -> dict
 
 
 def _validation_figures(selections: pd.DataFrame) -> dict[str, float]:
-    scores = selections.reindex(columns=["rank_correlation", "validation_score", "test_score"])
+    if selections.empty:
+        return {}
+    scores = selections[["rank_correlation", "validation_score", "test_score"]]
     scores = scores.astype(float).replace([np.inf, -np.inf], np.nan)
     winners = scores[["validation_score", "test_score"]].dropna().mean()
+    # The candidates of one refit share their test days, so each refit is one observation.
+    refits = scores["rank_correlation"].groupby(selections["start"]).mean().dropna()
+    statistic = studentised(refits.mean(), refits.sem())
     return {
-        "rank_correlation": scores["rank_correlation"].mean(),
+        "rank_correlation": refits.mean(),
+        "rank_correlation_pvalue": stdtr(len(refits) - 1, -statistic),
         "winner_validation_score": winners["validation_score"],
         "winner_test_score": winners["test_score"],
     }
