@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,7 +11,9 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from peermap.clusterers.specc.draws import set_seed
-from peermap.clusterers.specc.search import affinities, choose_widths, cluster, eigenvectors
+from peermap.clusterers.specc.graph import Graph, locally_scaled, vector_count
+from peermap.clusterers.specc.groups import cluster
+from peermap.clusterers.specc.search import Search
 from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
 from peermap.core.protocols import Floats, Labels
@@ -47,7 +50,8 @@ def specc(
     """Cluster `points` into exactly `k` groups, as R's ``set.seed(seed); specc(points, k)``."""
     _check_width(width)
     table = _checked_points(points)
-    return next(_solve(table, _checked_counts([k], len(table)), _checked_seeds([seed]), width))[2]
+    counts, (seed,) = _checked_counts([k], len(table)), _checked_seeds([seed])
+    return next(_Problem(table, width).solve(counts, seed))
 
 
 @dataclass(frozen=True)
@@ -64,33 +68,61 @@ class Specc:
         table = _checked_points(points)
         counts, seeds = _checked_counts(n_groups, len(table)), _checked_seeds(seeds)
         labels = np.empty((len(counts), len(seeds), len(table)), dtype=np.int32)
-        for row, column, result in _solve(table, counts, seeds, self.width):
-            labels[row, column] = result.labels
+        problem = _Problem(table, self.width)
+        for column, seed in enumerate(seeds):
+            for row, result in enumerate(problem.solve(counts, seed)):
+                labels[row, column] = result.labels
         return labels
 
 
-def _solve(
-    points: Floats, counts: list[int], seeds: list[int], width: str | float
-) -> Iterator[tuple[int, int, SpeccResult]]:
-    unit = 2.0 ** (int(np.frexp(np.abs(points).max())[1]) - 1)
-    squared = cdist(points / unit, points / unit, "sqeuclidean")
-    spectra: dict[float | None, Floats] = {}
-    for column, seed in enumerate(seeds):
-        rows = [row for row, k in enumerate(counts) if 1 < k < len(points)]
-        for row in set(range(len(counts))) - set(rows):
-            yield row, column, SpeccResult(np.arange(len(points)) % counts[row], None, 0.0)
-        with np.errstate(all="ignore"):
-            if width == "automatic":
-                chosen: Any = choose_widths(squared, [counts[row] for row in rows], set_seed(seed))
+class _Problem:
+    """One set of points, with the work that its numbers of groups and its seeds share."""
+
+    def __init__(self, points: Floats, width: str | float) -> None:
+        # Dividing by a power of two is exact, and keeps squares from overflowing or vanishing.
+        self.unit = 2.0 ** (int(np.frexp(np.abs(points).max())[1]) - 1)
+        self.points, self.width = points / self.unit, width
+        # Restarts often choose the very same width.
+        self.vectors = lru_cache(maxsize=256)(self._vectors)
+
+    def solve(self, counts: list[int], seed: int) -> Iterator[SpeccResult]:
+        """One seed's clustering for each number of groups."""
+        n, seeded, search = len(self.points), set_seed(seed), None
+        for k in counts:
+            if k in (1, n):
+                yield SpeccResult(np.arange(n, dtype=np.int32) % k, None, 0.0)
+                continue
+            if self.width == "automatic":
+                search = search or Search(self.squared, self.originals, seeded)
+            generator = seeded.copy()
+            reported: float | None
+            if search:
+                width = search.best_width(k, generator)
+                reported = width * self.unit
+            elif self.width == "local":
+                width, reported = 1.0, None
             else:
-                fixed = None if width == "local" else float(width) / unit
-                chosen = [(fixed, set_seed(seed)) for _ in rows]
-            for own, _ in chosen:
-                if own not in spectra:
-                    spectra[own] = eigenvectors(affinities(squared, own))[:, : max(counts)].copy()
-        for row, (own, generator) in zip(rows, chosen, strict=True):
-            labels, within = cluster(spectra[own], counts[row], generator)
-            yield row, column, SpeccResult(labels, own and float(own) * unit, within)
+                width, reported = float(self.width) / self.unit, float(self.width)
+            labels, within_ss = cluster(self.vectors(width, vector_count(k)), k, generator)
+            yield SpeccResult(labels, reported, within_ss)
+
+    @cached_property
+    def squared(self) -> Floats:
+        return cdist(self.points, self.points, "sqeuclidean")
+
+    @cached_property
+    def graph(self) -> Graph:
+        everyone = np.arange(len(self.points))
+        if self.width == "local":
+            return Graph(locally_scaled(self.squared), everyone, diagonal=1.0)
+        return Graph(self.squared, everyone)
+
+    @cached_property
+    def originals(self) -> Labels:
+        return (self.squared == 0).argmax(axis=1)
+
+    def _vectors(self, width: float, count: int) -> Floats:
+        return self.graph.attach_outliers(self.graph.vectors(width, count))
 
 
 def _check_width(width: Any) -> None:

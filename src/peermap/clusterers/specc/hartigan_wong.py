@@ -1,120 +1,211 @@
-"""k-means by Hartigan and Wong (1979), Applied Statistics algorithm AS 136."""
+"""k-means by Hartigan and Wong (1979), Applied Statistics algorithm AS 136.
+
+It makes the published algorithm's transfers in the published order. Where that keeps books to
+avoid computing a distance twice, this computes `LANES` numbers at a time instead.
+"""
 
 import numpy as np
 
+from peermap.clusterers.specc.lanes import LANES, load, padded_zeros, spread, store, total, where
 from peermap.core.compiled import kernel
 from peermap.core.protocols import Floats, Labels
 
 MAX_ROUNDS = 200
 MAX_QUICK_PASSES = 50
+# A row moves only for a real gain, so that rounding cannot pass a tied row back and forth.
+RELUCTANCE = 1 - 1e-14
+# The rows of `groups`. A row's squared distance from a centre, times JOIN, is what joining that
+# group adds to the sum of squares; times LEAVE, it is what leaving saves. A group is live, which
+# is to say lately changed, for the rows before LIVE.
+SIZE, JOIN, LEAVE, LIVE = range(4)
+OFFSETS = np.arange(float(LANES))
 
 
 @kernel()
-def hartigan_wong(rows: Floats, starts: Labels) -> tuple[Labels, float]:
-    """Labels and total within-group sum of squares, starting from the rows `starts`."""
-    n, k = len(rows), len(starts)
-    centres = np.zeros((k, rows.shape[1]))
-    own, second = np.zeros(n, np.int64), np.zeros(n, np.int64)
+def hartigan_wong(points: Floats, starts: Labels) -> tuple[Labels, float]:
+    """Labels and total within-group sum of squares, starting from the rows `starts`.
+
+    No group is ever empty, even if some of the starting rows are equal.
+    """
+    (n, n_axes), k = points.shape, len(starts)
+    rows, columns = padded_zeros(n, n_axes), padded_zeros(n_axes, n)
     for i in range(n):
-        best = runner_up = np.inf
-        for group in range(k):
-            distance = _squared(rows, i, rows, starts[group])
-            if distance < best or i == starts[group]:
-                runner_up, second[i] = best, own[i]
-                best, own[i] = distance, group
-            elif distance < runner_up:
-                runner_up, second[i] = distance, group
-    sizes = np.zeros(k)
-    _average(rows, own, centres, sizes)
-    changed, live = np.full(k, -1), np.full(k, n + 1)
-    saving = np.zeros(n)
-    settled = 0
+        for axis in range(n_axes):
+            rows[i, axis] = columns[axis, i] = points[i, axis]
+    centres, groups, distances = padded_zeros(k, n_axes), padded_zeros(4, k), padded_zeros(k, n)
+    for group in range(k):
+        groups[LIVE, group] = n
+        for axis in range(n_axes):
+            centres[group, axis] = rows[starts[group], axis]
+    own, second = _two_nearest(columns, centres, distances)
+    for group in range(k):
+        if own[starts[group]] != group:
+            own[starts[group]], second[starts[group]] = group, own[starts[group]]
+    _average(rows, own, centres, groups)
     for _ in range(MAX_ROUNDS):
-        for i in range(n):
-            settled += 1
-            home = own[i]
-            if sizes[home] > 1:
-                if changed[home] != 0:
-                    saving[i] = _squared(rows, i, centres, home) * (sizes[home] / (sizes[home] - 1))
-                target = second[i]
-                cost = _squared(rows, i, centres, target) * (sizes[target] / (sizes[target] + 1))
-                for group in range(k):
-                    if group == home or group == second[i] or i + 1 >= max(live[home], live[group]):
-                        continue
-                    factor = sizes[group] / (sizes[group] + 1)
-                    distance = _squared(rows, i, centres, group)
-                    if distance < cost / factor:
-                        cost, target = distance * factor, group
-                second[i] = target
-                if cost < saving[i]:
-                    settled = 0
-                    live[home] = live[target] = n + i + 1
-                    changed[home] = changed[target] = i + 1
-                    _move(rows, i, own, second, centres, sizes)
-            if settled == n:
-                break
-        if settled == n:
+        if not _optimal_transfers(rows, columns, own, second, centres, groups, distances):
             break
-        for group in range(k):
-            live[group] -= n
-        quiet = step = 0
-        while quiet < n and step + 1 < MAX_QUICK_PASSES * n:
-            i = step % n
-            quiet += 1
-            step += 1
-            home, target = own[i], second[i]
-            if sizes[home] > 1:
-                if step <= changed[home]:
-                    saving[i] = _squared(rows, i, centres, home) * (sizes[home] / (sizes[home] - 1))
-                if step < changed[home] or step < changed[target]:
-                    factor = sizes[target] / (sizes[target] + 1)
-                    if _squared(rows, i, centres, target) < saving[i] / factor:
-                        quiet = settled = 0
-                        live[home] = live[target] = n + 1
-                        changed[home] = changed[target] = step + n
-                        _move(rows, i, own, second, centres, sizes)
-        if quiet < n or k == 2:
+        if not _quick_transfers(rows, own, second, centres, groups) or k == 2:
             break
-        for group in range(k):
-            changed[group] = 0
-    _average(rows, own, centres, sizes)
-    total = 0.0
+    _average(rows, own, centres, groups)
+    squares = spread(0.0)
     for i in range(n):
-        total += _squared(rows, i, centres, own[i])
-    return own, total
+        for axis in range(0, n_axes, LANES):
+            gap = load(rows, (i, axis)) - load(centres, (np.int64(own[i]), axis))
+            squares += gap * gap
+    return own[:n], total(squares)
 
 
 @kernel()
-def _squared(rows: Floats, i: int, centres: Floats, group: int) -> float:
-    total = 0.0
-    for axis in range(rows.shape[1]):
-        total += (rows[i, axis] - centres[group, axis]) ** 2
-    return total
+def _two_nearest(columns: Floats, centres: Floats, distances: Floats) -> tuple[Labels, Labels]:
+    n = columns.shape[1]
+    own, second, found = np.empty(n, np.int32), np.empty(n, np.int32), np.empty(2 * LANES)
+    for block in range(0, n, LANES):
+        least = next_least = spread(np.inf)
+        nearest, next_nearest = spread(0.0), spread(1.0)
+        for group in range(len(centres)):
+            _measure(columns, block, centres, group, distances)
+            distance = load(distances, (group, block))
+            wins, places = distance < least, distance < next_least
+            next_least = where(wins, least, where(places, distance, next_least))
+            next_nearest = where(wins, nearest, where(places, group, next_nearest))
+            least, nearest = where(wins, distance, least), where(wins, group, nearest)
+        store(found, 0, nearest)
+        store(found, LANES, next_nearest)
+        for lane in range(LANES):
+            own[block + lane], second[block + lane] = found[lane], found[LANES + lane]
+    return own, second
 
 
 @kernel()
-def _average(rows: Floats, own: Labels, centres: Floats, sizes: Floats) -> None:
-    centres[:], sizes[:] = 0, 0
-    for i in range(len(rows)):
-        sizes[own[i]] += 1
-        for axis in range(rows.shape[1]):
-            centres[own[i], axis] += rows[i, axis]
-    for group in range(len(sizes)):
-        for axis in range(rows.shape[1]):
-            centres[group, axis] /= sizes[group]
+def _optimal_transfers(
+    rows: Floats,
+    columns: Floats,
+    own: Labels,
+    second: Labels,
+    centres: Floats,
+    groups: Floats,
+    distances: Floats,
+) -> bool:
+    """Offer each row in turn the best of the live groups. Return whether any row moved."""
+    n, k = len(rows), len(centres)
+    found, has_moved = np.empty(2 * LANES), False
+    for block in range(0, n, LANES):
+        for group in range(k):
+            if block < groups[LIVE, group]:
+                _measure(columns, block, centres, group, distances)
+        position = load(OFFSETS, 0) + block
+        i, end = block, min(block + LANES, n)
+        while i < end:
+            # Judge the whole block at once. The verdicts hold up to the first row that moves.
+            homes, seconds = load(own, block), load(second, block)
+            saving = home_live = spread(0.0)
+            for group in range(k):
+                is_home = homes == group
+                saving = where(
+                    is_home, load(distances, (group, block)) * groups[LEAVE, group], saving
+                )
+                home_live = where(is_home, groups[LIVE, group], home_live)
+            least, best = spread(np.inf), seconds
+            for group in range(k):
+                cost = load(distances, (group, block)) * groups[JOIN, group]
+                is_live = (position < groups[LIVE, group]) | (position < home_live)
+                cost = where((seconds == group) | (is_live & (homes != group)), cost, np.inf)
+                best = where((cost < least) | ((cost == least) & (seconds == group)), group, best)
+                least = where(cost < least, cost, least)
+            store(found, 0, best)
+            store(found, LANES, saving - least)
+            while i < end:
+                home, target, gain = (
+                    np.int64(own[i]),
+                    int(found[i - block]),
+                    found[LANES + i - block],
+                )
+                if groups[SIZE, home] > 1:
+                    second[i] = target
+                i += 1
+                if gain > 0:
+                    _move(rows, i - 1, own, second, centres, groups)
+                    groups[LIVE, home] = groups[LIVE, target] = n + i - 1
+                    _measure(columns, block, centres, home, distances)
+                    _measure(columns, block, centres, target, distances)
+                    has_moved = True
+                    break
+    for group in range(k):
+        groups[LIVE, group] -= n
+    return has_moved
+
+
+@kernel()
+def _quick_transfers(
+    rows: Floats, own: Labels, second: Labels, centres: Floats, groups: Floats
+) -> bool:
+    """Offer each row in turn its second group. Return whether they settled within the limit."""
+    n = len(rows)
+    i = quiet = 0
+    for _ in range(MAX_QUICK_PASSES * n - 1):
+        home, target = np.int64(own[i]), np.int64(second[i])
+        leaving = joining = spread(0.0)
+        for axis in range(0, rows.shape[1], LANES):
+            row = load(rows, (i, axis))
+            from_home = row - load(centres, (home, axis))
+            from_target = row - load(centres, (target, axis))
+            leaving += from_home * from_home
+            joining += from_target * from_target
+        quiet += 1
+        if total(leaving * groups[LEAVE, home] - joining * groups[JOIN, target]) > 0:
+            _move(rows, i, own, second, centres, groups)
+            groups[LIVE, home] = groups[LIVE, target] = n
+            quiet = 0
+        if quiet == n:
+            return True
+        i = i + 1 if i + 1 < n else 0
+    return False
+
+
+@kernel()
+def _measure(columns: Floats, block: int, centres: Floats, group: int, distances: Floats) -> None:
+    """Record the squared distances from a block of rows to one centre."""
+    squares = spread(0.0)
+    for axis in range(len(columns)):
+        gap = load(columns, (axis, block)) - centres[group, axis]
+        squares += gap * gap
+    store(distances, (group, block), squares)
 
 
 @kernel()
 def _move(
-    rows: Floats, i: int, own: Labels, second: Labels, centres: Floats, sizes: Floats
+    rows: Floats, i: int, own: Labels, second: Labels, centres: Floats, groups: Floats
 ) -> None:
-    home, target = own[i], second[i]
-    for axis in range(rows.shape[1]):
-        value = rows[i, axis]
-        centres[home, axis] = (centres[home, axis] * sizes[home] - value) / (sizes[home] - 1)
-        centres[target, axis] = (centres[target, axis] * sizes[target] + value) / (
-            sizes[target] + 1
-        )
-    sizes[home] -= 1
-    sizes[target] += 1
-    own[i], second[i] = target, home
+    """Move row `i` to its second group."""
+    for group, change in ((np.int64(own[i]), -1.0), (np.int64(second[i]), 1.0)):
+        size = groups[SIZE, group]
+        for axis in range(0, rows.shape[1], LANES):
+            sums = load(centres, (group, axis)) * size + load(rows, (i, axis)) * change
+            store(centres, (group, axis), sums / (size + change))
+        _resize(groups, group, size + change)
+    own[i], second[i] = second[i], own[i]
+
+
+@kernel()
+def _average(rows: Floats, own: Labels, centres: Floats, groups: Floats) -> None:
+    """Compute the centres and sizes afresh."""
+    for group in range(len(centres)):
+        groups[SIZE, group] = 0
+        for axis in range(0, rows.shape[1], LANES):
+            store(centres, (group, axis), spread(0.0))
+    for i in range(len(rows)):
+        group = np.int64(own[i])
+        groups[SIZE, group] += 1
+        for axis in range(0, rows.shape[1], LANES):
+            store(centres, (group, axis), load(centres, (group, axis)) + load(rows, (i, axis)))
+    for group in range(len(centres)):
+        _resize(groups, group, groups[SIZE, group])
+        for axis in range(0, rows.shape[1], LANES):
+            store(centres, (group, axis), load(centres, (group, axis)) / groups[SIZE, group])
+
+
+@kernel()
+def _resize(groups: Floats, group: int, size: float) -> None:
+    groups[SIZE, group], groups[JOIN, group] = size, size / (size + 1)
+    groups[LEAVE, group] = RELUCTANCE * size / (size - 1) if size > 1 else 0.0

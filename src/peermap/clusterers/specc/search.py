@@ -1,53 +1,69 @@
-"""The choice of a width, and the clustering at one."""
+"""The automatic width: the one that gives the tightest groups on a subsample.
+
+Scores are low at the narrow end of the widths, low again at the wide end, and high between.
+So the search works inward from both ends, and on each side stops once the scores have climbed
+well clear of the best. ``replication/speed/shortcut.py`` checks that against trying every width.
+"""
+
+from functools import cache
 
 import numpy as np
-from scipy.linalg import eigh
 
 from peermap.clusterers.specc.draws import sample
+from peermap.clusterers.specc.graph import Graph, vector_count
+from peermap.clusterers.specc.groups import cluster, unit_rows
 from peermap.clusterers.specc.hartigan_wong import hartigan_wong
 from peermap.clusterers.specc.widths import candidate_widths
 from peermap.core.protocols import Floats, Labels
 
-
-def affinities(squared: Floats, width: float | None) -> Floats:
-    if width is None:
-        scales = np.sqrt(np.sort(squared, axis=1)[:, min(2, len(squared) - 1)]).clip(1e-150)
-        return np.exp(-squared / np.outer(scales, scales))
-    affinity = np.exp(-squared / max(2 * width * width, 1e-300))
-    np.fill_diagonal(affinity, 0)
-    return affinity
-
-
-def eigenvectors(affinity: Floats) -> Floats:
-    scale = affinity.sum(axis=1).clip(1e-300) ** -0.5
-    return eigh(affinity * scale * scale[:, None], driver="evd")[1][:, ::-1]
+# Scores on a smaller subsample are too erratic to skip any.
+MIN_SIZE_TO_SKIP = 120
+# Widths under this share of the mean distance are always tried.
+NARROW = 0.3
+# A side stops when, for some pair here, its last `run` scores all exceed `margin` times the best.
+NARROW_STOPS = ((2, 1.5),)
+WIDE_STOPS = ((1, 2.5), (3, 1.25))
 
 
-def cluster(vectors: Floats, k: int, generator: Labels) -> tuple[Labels, float]:
-    rows = vectors[:, :k] / np.linalg.norm(vectors[:, :k], axis=1, keepdims=True).clip(1e-150)
-    starts = sample(generator, len(rows), k)
-    if len({row.tobytes() for row in rows[starts]}) < k:
-        distinct = np.sort(np.unique(rows, axis=0, return_index=True)[1])
-        if len(distinct) >= k:
-            starts = distinct[sample(generator, len(distinct), k)]
-    return hartigan_wong(np.ascontiguousarray(rows), starts)
+class Search:
+    """One seed's subsample, with spectra that every number of groups shares."""
+
+    def __init__(self, squared: Floats, originals: Labels, generator: Labels) -> None:
+        """Draw the subsample; ``originals[i]`` is the first point that equals point i."""
+        drawn = sample(generator, len(squared), 3 * len(squared) // 4)
+        graph = Graph(squared, drawn[np.sort(np.unique(originals[drawn], return_index=True)[1])])
+        self.size, self.vectors = graph.size, cache(graph.vectors)
+        distances = np.sqrt(graph.squared)
+        mean = distances.mean()
+        if self.size < 3 or mean == 0:  # no grouping can tell widths apart
+            self.widths = [float(np.sqrt(squared).mean()) or 1.0]
+        else:
+            self.widths = list(filter(graph.is_usable, candidate_widths(distances).tolist()))
+        self.narrow = NARROW * mean if self.size >= MIN_SIZE_TO_SKIP else np.inf
+
+    def best_width(self, k: int, generator: Labels) -> float:
+        """The width for `k` groups. `generator` ends where trying every width would leave it."""
+        if self.size < 3:
+            return self.widths[0]
+        k = min(k, self.size - 1)  # with one point a group, every width would score 0
+        count = vector_count(k)
+        narrow: list[float] = []
+        for width in self.widths:
+            if width > self.narrow and _has_climbed(narrow, narrow, NARROW_STOPS):
+                break
+            narrow.append(cluster(self.vectors(width, count), k, generator)[1])
+        # Rows coincide only where the graph falls apart, so each wider width draws just once.
+        rest = [(width, sample(generator, self.size, k)) for width in self.widths[len(narrow) :]]
+        wide: list[float] = []
+        for width, starts in reversed(rest):
+            if _has_climbed(wide, narrow + wide, WIDE_STOPS):
+                break
+            wide.append(hartigan_wong(unit_rows(self.vectors(width, count), k), starts)[1])
+        scores = narrow + [np.inf] * (len(rest) - len(wide)) + wide[::-1]
+        return self.widths[scores.index(min(scores))]
 
 
-def choose_widths(
-    squared: Floats, n_groups: list[int], generator: Labels
-) -> list[tuple[float, Labels]]:
-    drawn = sample(generator, len(squared), 3 * len(squared) // 4)
-    drawn = drawn[~np.tril(squared[np.ix_(drawn, drawn)] == 0, -1).any(axis=1)]
-    generators = [generator.copy() for _ in n_groups]
-    if len(drawn) < 3:
-        return [(np.sqrt(squared).mean() or 1.0, own) for own in generators]
-    squared = squared[np.ix_(drawn, drawn)]
-    widths = candidate_widths(np.sqrt(squared))
-    scores = np.full((len(n_groups), len(widths)), np.inf)
-    for column, width in enumerate(widths):
-        affinity = affinities(squared, width)
-        if np.ptp(affinity.sum(axis=1) ** -0.5) < 10_000:
-            vectors = eigenvectors(affinity)
-            for row, k in enumerate(n_groups):
-                scores[row, column] = cluster(vectors, min(k, len(drawn) - 1), generators[row])[1]
-    return list(zip(widths[scores.argmin(axis=1)], generators, strict=True))
+def _has_climbed(
+    side: list[float], seen: list[float], stops: tuple[tuple[int, float], ...]
+) -> bool:
+    return any(len(side) >= run and min(side[-run:]) > margin * min(seen) for run, margin in stops)

@@ -1,0 +1,203 @@
+"""The leading eigenvectors of a small symmetric matrix whose eigenvalues lie in [-1, 1].
+
+The steps are the textbook's (Golub and Van Loan, Matrix Computations, chapter 8): Householder
+reduction, bisection, inverse iteration. They beat LAPACK at this size by passing over the matrix
+once for each reflection, and by giving each eigenvector a lane of its own.
+"""
+
+import math
+
+import numpy as np
+
+from peermap.clusterers.specc.affinity import NEGLIGIBLE
+from peermap.clusterers.specc.lanes import (
+    LANES,
+    WIDE_LANES,
+    load,
+    load_wide,
+    padded_zeros,
+    spread,
+    spread_wide,
+    store,
+    total,
+    where,
+)
+from peermap.core.compiled import kernel
+from peermap.core.protocols import Floats
+
+MAX_SIZE = 640
+BISECTIONS = 51
+# Shifts stand just clear of their eigenvalues, so that a solve favours none of several that tie.
+CLEARANCE = 4e-15
+INVERSE_ITERATIONS = 3
+STARTS = np.random.default_rng(0).uniform(-1, 1, (MAX_SIZE, WIDE_LANES))
+
+
+def leading_vectors(matrix: Floats, n: int) -> Floats:
+    """`WIDE_LANES` eigenvectors as columns, largest first. The padded `matrix` is overwritten."""
+    diagonal, beside, reflectors = _tridiagonalise(matrix, n)
+    shifts = _bisect(diagonal, beside) + CLEARANCE
+    vectors = padded_zeros(n, WIDE_LANES)
+    vectors[:] = STARTS[:n]
+    for _ in range(INVERSE_ITERATIONS):
+        _solve_shifted(diagonal, beside, shifts, vectors)
+        _orthonormalise(vectors)
+    _reflect_back(reflectors, vectors)
+    return vectors
+
+
+@kernel()
+def _tridiagonalise(matrix: Floats, n: int) -> tuple[Floats, Floats, Floats]:
+    """Reduce from the last row up. ``beside[m]`` joins m - 1 to m; row m's reflection is I - uu'."""
+    diagonal, beside = np.zeros(n), np.zeros(n + 1)
+    reflectors, work = padded_zeros(n + 1, n), padded_zeros(2, n)
+    w, product = work[0], work[1]
+    for m in range(n - 1, -1, -1):
+        # The last reflection's update, matrix -= vw' + wv', is still owed. Row m gets it first.
+        u, v = reflectors[m], reflectors[m + 1]
+        for j in range(0, m + 1, LANES):
+            store(u, j, load(matrix, (m, j)) - load(w, j) * v[m] - load(v, j) * w[m])
+        diagonal[m] = u[m]
+        for j in range(m, min(m + LANES, len(u))):
+            u[j] = 0.0
+        length = math.sqrt(_dot(u, u, m))
+        scale = 0.0
+        if length > NEGLIGIBLE:
+            beside[m] = -math.copysign(length, u[m - 1])
+            u[m - 1] -= beside[m]
+            scale = 1 / math.sqrt(length * abs(u[m - 1]))
+        for j in range(0, m, LANES):
+            store(u, j, load(u, j) * scale)
+            store(product, j, spread(0.0))
+        _update_and_multiply(matrix, m, v, w, u, product)
+        half = _dot(u, product, m) / 2
+        for j in range(0, m, LANES):
+            store(w, j, load(product, j) - load(u, j) * half)
+    return diagonal, beside, reflectors
+
+
+@kernel()
+def _dot(left: Floats, right: Floats, size: int) -> float:
+    sums = spread(0.0)
+    for j in range(0, size, LANES):
+        sums += load(left, j) * load(right, j)
+    return total(sums)
+
+
+@kernel()
+def _update_and_multiply(
+    matrix: Floats, size: int, v: Floats, w: Floats, u: Floats, product: Floats
+) -> None:
+    """``matrix -= vw' + wv'`` and ``product += matrix u``, in one pass over the leading rows.
+
+    Only the lower triangle is kept, with whole square blocks on the diagonal. Rows go four at a
+    time, so that they share the loads of the vectors.
+    """
+    for i in range(0, size, 4):
+        v0, v1, v2, v3 = v[i], v[i + 1], v[i + 2], v[i + 3]
+        w0, w1, w2, w3 = w[i], w[i + 1], w[i + 2], w[i + 3]
+        u0, u1, u2, u3 = u[i], u[i + 1], u[i + 2], u[i + 3]
+        sum0 = sum1 = sum2 = sum3 = spread(0.0)
+        for j in range(0, i + 1, LANES):
+            vj, wj, uj = load(v, j), load(w, j), load(u, j)
+            row0 = load(matrix, (i, j)) - wj * v0 - vj * w0
+            row1 = load(matrix, (i + 1, j)) - wj * v1 - vj * w1
+            row2 = load(matrix, (i + 2, j)) - wj * v2 - vj * w2
+            row3 = load(matrix, (i + 3, j)) - wj * v3 - vj * w3
+            store(matrix, (i, j), row0)
+            store(matrix, (i + 1, j), row1)
+            store(matrix, (i + 2, j), row2)
+            store(matrix, (i + 3, j), row3)
+            store(product, j, load(product, j) + row0 * u0 + row1 * u1 + row2 * u2 + row3 * u3)
+            if j + LANES <= i:  # a block below the diagonal also stands for its mirror image
+                sum0 += row0 * uj
+                sum1 += row1 * uj
+                sum2 += row2 * uj
+                sum3 += row3 * uj
+        product[i] += total(sum0)
+        product[i + 1] += total(sum1)
+        product[i + 2] += total(sum2)
+        product[i + 3] += total(sum3)
+
+
+@kernel()
+def _bisect(diagonal: Floats, beside: Floats) -> Floats:
+    """The largest eigenvalues: as many lie above x as T - xI has positive pivots."""
+    values = np.empty(WIDE_LANES)
+    for lane in range(WIDE_LANES):
+        values[lane] = lane
+    rank, guess, step = load_wide(values, 0), spread_wide(0.0), 0.501
+    for _ in range(BISECTIONS):
+        pivot, above = spread_wide(1.0), spread_wide(0.0)
+        for i in range(len(diagonal)):
+            # A zero pivot makes the next one infinite, which counts rightly; 0 / 0 would not.
+            pivot = (diagonal[i] - guess) - (beside[i] * beside[i] + 1e-100) / pivot
+            above = where(pivot < 0.0, above, above + 1.0)
+        guess += where(rank < above, step, -step)
+        step /= 2
+    store(values, 0, guess)
+    return values
+
+
+@kernel()
+def _solve_shifted(diagonal: Floats, beside: Floats, shifts: Floats, vectors: Floats) -> None:
+    """Solve (T - shift I) x = vector for each column, in place, with partial pivoting."""
+    n = len(diagonal)
+    shift, upper = load_wide(shifts, 0), padded_zeros(2 * n, WIDE_LANES)
+    # The equation still to be used: first x[i] + second x[i + 1] = right.
+    first, second, right = diagonal[0] - shift, spread_wide(beside[1]), load_wide(vectors, (0, 0))
+    for i in range(n):
+        below = min(i + 1, n - 1)  # after the last row, `beside` is 0 and nothing is swapped
+        new_first, new_second = beside[i + 1], diagonal[below] - shift
+        new_third, new_right = beside[below + 1], load_wide(vectors, (below, 0))
+        swap = first * first < new_first * new_first
+        pivot = where(swap, new_first, first)
+        inverse = 1.0 / where(pivot * pivot < 1e-34, 1e-17, pivot)
+        used_second = where(swap, new_second, second) * inverse
+        used_third = where(swap, new_third, 0.0) * inverse
+        used_right = where(swap, new_right, right) * inverse
+        store(upper, (2 * i, 0), used_second)
+        store(upper, (2 * i + 1, 0), used_third)
+        store(vectors, (i, 0), used_right)
+        factor = where(swap, first, new_first)
+        first = where(swap, second, new_second) - factor * used_second
+        second = where(swap, 0.0, new_third) - factor * used_third
+        right = where(swap, right, new_right) - factor * used_right
+    after = after_next = spread_wide(0.0)
+    for i in range(n - 1, -1, -1):
+        solved = load_wide(vectors, (i, 0)) - load_wide(upper, (2 * i + 1, 0)) * after_next
+        after, after_next = solved - load_wide(upper, (2 * i, 0)) * after, after
+        store(vectors, (i, 0), after)
+
+
+@kernel()
+def _orthonormalise(vectors: Floats) -> None:
+    """Modified Gram-Schmidt on the columns, in place."""
+    overlaps, scales = np.empty(WIDE_LANES), np.empty(WIDE_LANES)
+    for column in range(WIDE_LANES):
+        sums = spread_wide(0.0)
+        for i in range(len(vectors)):
+            sums += load_wide(vectors, (i, 0)) * vectors[i, column]
+        store(overlaps, 0, sums)
+        squared_length = overlaps[column] + 1e-300
+        scales[column] = 1 / math.sqrt(squared_length)
+        for finished in range(column + 1):
+            overlaps[finished] = 0.0
+        shares = load_wide(overlaps, 0) / squared_length
+        for i in range(len(vectors)):
+            store(vectors, (i, 0), load_wide(vectors, (i, 0)) - shares * vectors[i, column])
+    for i in range(len(vectors)):
+        store(vectors, (i, 0), load_wide(vectors, (i, 0)) * load_wide(scales, 0))
+
+
+@kernel()
+def _reflect_back(reflectors: Floats, vectors: Floats) -> None:
+    """Turn eigenvectors of the tridiagonal matrix into those of the original, in place."""
+    overlap = spread_wide(0.0)
+    for m in range(len(vectors)):
+        next_overlap = spread_wide(0.0)
+        for i in range(m + 1):
+            row = load_wide(vectors, (i, 0)) - overlap * reflectors[m, i]
+            store(vectors, (i, 0), row)
+            next_overlap += row * reflectors[m + 1, i]
+        overlap = next_overlap

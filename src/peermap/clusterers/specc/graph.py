@@ -1,0 +1,111 @@
+"""The affinity graph of a set of points, and its leading eigenvectors at any width."""
+
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import ArpackError
+
+from peermap.clusterers.specc import dense
+from peermap.clusterers.specc.affinity import gaussian, scale_by_degree
+from peermap.clusterers.specc.lanczos import LargeGraph
+from peermap.clusterers.specc.lanes import WIDE_LANES, padded_zeros
+from peermap.core.compiled import kernel
+from peermap.core.protocols import Floats, Labels
+
+# kernlab skips a width at which degree^(-1/2) has a range this large.
+MAX_SCALE_RANGE = 10_000
+
+
+def vector_count(k: int) -> int:
+    """How many eigenvectors to compute for `k` groups: 24, 48, 96 and so on.
+
+    Rounding depends on how many a solver is asked for. Asking in fixed steps lets counts share
+    a spectrum, while no count's result depends on which others are in the grid.
+    """
+    return WIDE_LANES << ((k - 1) // WIDE_LANES).bit_length()
+
+
+class Graph:
+    """Affinities ``exp(-squared / (2 width^2))`` among the points `members`.
+
+    `squared` holds squared distances, and `diagonal` is each point's affinity to itself.
+    """
+
+    def __init__(self, squared: Floats, members: Labels, diagonal: float = 0.0) -> None:
+        self.size, self.diagonal = len(members), diagonal
+        self._padded, self._nearest = _gather(squared, members)
+        self.squared = self._padded[:, : self.size]
+
+    def is_usable(self, width: float) -> bool:
+        """Whether kernlab's search would try this width, or finds some point too isolated."""
+        # The loneliest point's nearest neighbour bounds the least degree, and mostly settles it.
+        strongest = np.exp(-_rate(width) * self._nearest.max())
+        if strongest > MAX_SCALE_RANGE**-2:
+            return True
+        if strongest * self.size < (2 * MAX_SCALE_RANGE) ** -2:
+            return False
+        degrees = gaussian(self._padded, _rate(width), self.diagonal)[1]
+        return bool(np.ptp(degrees**-0.5) < MAX_SCALE_RANGE)
+
+    def vectors(self, width: float, count: int) -> Floats:
+        """The `count` leading eigenvectors of the degree-scaled affinities, as columns."""
+        n = self.size
+        if n > dense.MAX_SIZE and 10 * count < n:
+            with suppress(ArpackError):  # LAPACK is slow at this size, but always has an answer
+                return self._large.vectors(_rate(width), count)
+        matrix, degrees = gaussian(self._padded, _rate(width), self.diagonal)
+        scale_by_degree(matrix, degrees)
+        if count == WIDE_LANES <= n <= dense.MAX_SIZE:
+            return dense.leading_vectors(matrix, n)
+        return np.array(eigh(matrix[:n, :n], driver="evd")[1][:, ::-1][:, :count], order="C")
+
+    def attach_outliers(self, vectors: Floats) -> Floats:
+        """Give each point whose row is lost in rounding the direction of its nearest neighbour.
+
+        That is its direction in exact arithmetic. An outlier with an eigenvector of its own
+        still stands apart when that vector is among those used.
+        """
+        is_lost = np.abs(vectors[:, :2]).max(axis=1) < 1e-14
+        kept = np.flatnonzero(~is_lost)
+        for point in np.flatnonzero(is_lost):
+            vectors[point] += 1e-8 * vectors[kept[self.squared[point, kept].argmin()]]
+        return vectors
+
+    @cached_property
+    def _large(self) -> LargeGraph:
+        return LargeGraph(self.squared, self._nearest.max(), self.diagonal)
+
+
+def locally_scaled(squared: Floats) -> Floats:
+    """Squared distances that give kernlab's local affinities at width 1."""
+    scales = np.sqrt([np.partition(row, 2)[2] or _least_positive(row) for row in squared])
+    with np.errstate(over="ignore"):
+        return np.minimum(2 * squared / np.outer(scales, scales), 1e300)
+
+
+def _least_positive(row: Floats) -> float:
+    # A point with two copies has scale 0, so it measures to its nearest distinct point instead.
+    return np.min(row, where=row > 0, initial=row.max()) or 1.0
+
+
+def _rate(width: float) -> float:
+    return 0.5 / min(max(float(width), 1e-150), 1e150) ** 2
+
+
+@kernel()
+def _gather(squared: Floats, members: Labels) -> tuple[Floats, Floats]:
+    """The members' part of the matrix, padded with infinity, and each one's least entry."""
+    n = len(members)
+    padded, nearest = padded_zeros(n, n), np.empty(n)
+    for i in range(n):
+        row, least = squared[members[i]], np.inf
+        for j in range(n):
+            padded[i, j] = entry = row[members[j]]
+            if entry < least and i != j:
+                least = entry
+        for j in range(n, padded.shape[1]):
+            padded[i, j] = np.inf
+        nearest[i] = least
+    return padded, nearest

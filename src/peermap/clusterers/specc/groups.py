@@ -1,0 +1,64 @@
+"""From eigenvectors to groups: unit rows, R's starting centres, k-means."""
+
+import math
+
+import numpy as np
+
+from peermap.clusterers.specc.draws import sample
+from peermap.clusterers.specc.hartigan_wong import hartigan_wong
+from peermap.core.compiled import kernel
+from peermap.core.protocols import Floats, Labels
+
+
+@kernel()
+def unit_rows(vectors: Floats, k: int) -> Floats:
+    """The first `k` columns, with each row scaled to length 1. A zero row stays zero."""
+    rows = np.empty((len(vectors), k))
+    for i in range(len(vectors)):
+        squares = 1e-300
+        for axis in range(k):
+            squares += vectors[i, axis] * vectors[i, axis]
+        scale = 1 / math.sqrt(squares)
+        for axis in range(k):
+            rows[i, axis] = vectors[i, axis] * scale
+    return rows
+
+
+@kernel()
+def draw_starts(rows: Floats, generator: Labels) -> Labels:
+    """Draw a starting row for each column, and again from the distinct rows if two are equal."""
+    n, k = rows.shape
+    starts = sample(generator, n, k)
+    if len(_distinct(rows, starts)) == k:
+        return starts
+    everyone = np.empty(n, np.int64)
+    for i in range(n):
+        everyone[i] = i
+    distinct = _distinct(rows, everyone)
+    if len(distinct) >= k:
+        starts = sample(generator, len(distinct), k)
+        for group in range(k):
+            starts[group] = distinct[starts[group]]
+    return starts
+
+
+@kernel()
+def _distinct(rows: Floats, among: Labels) -> Labels:
+    kept, count = np.empty(len(among), np.int64), 0
+    for i in among:
+        for earlier in range(count):
+            axis = 0
+            while axis < rows.shape[1] and rows[i, axis] == rows[kept[earlier], axis]:
+                axis += 1
+            if axis == rows.shape[1]:
+                break
+        else:
+            kept[count] = i
+            count += 1
+    return kept[:count]
+
+
+def cluster(vectors: Floats, k: int, generator: Labels) -> tuple[Labels, float]:
+    """Labels and their within-group sum of squares, from the `k` leading eigenvectors."""
+    rows = unit_rows(vectors, k)
+    return hartigan_wong(rows, draw_starts(rows, generator))
