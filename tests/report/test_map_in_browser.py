@@ -163,7 +163,7 @@ def test_colours_follow_group_industry_or_confidence(page):
     page.keyboard.press("Escape")
     page.select_option("#colour", "confidence")
     assert listed(page) == IDS
-    assert painted(page, "C00") != painted(page, "C09")
+    assert painted(page, "C00") == "#d72314" != painted(page, "C25")
 
 
 def test_perplexity_moves_the_points_and_keeps_the_groups(page):
@@ -176,7 +176,7 @@ def test_perplexity_moves_the_points_and_keeps_the_groups(page):
 
 def test_dates_keep_colours_and_show_who_moved(page):
     assert "1 of 29 moved (3.4%), 1 entered and 0 left" in page.inner_text("#moves")
-    assert listed(page, "#moves") == ["1 · Drillers → 0 · Lenders"]
+    assert "C00 1 · Drillers → 0 · Lenders" in page.text_content("#moves")
     for way_in in ("#moves .row", "text=Show them on the map"):
         page.click(way_in)
         assert listed(page) == ["C00"]
@@ -187,6 +187,8 @@ def test_dates_keep_colours_and_show_who_moved(page):
 
 
 def test_a_group_shows_where_it_disagrees_with_the_industries(page):
+    page.hover("#panel .row:has-text('Lenders')")
+    assert page.evaluate("map.view.lit.length") == 10
     page.click("#panel .row:has-text('Lenders')")
     assert listed(page, "#outsiders") == ["C01"]
     page.click("#crossing .row:has-text('Drillers')")
@@ -221,7 +223,7 @@ def test_markup_stays_text_everywhere(page):
     page.click("#map", position=place(page, IDS[-1]))
     correct(page, "move", "C00", IDS[-1], reason=MARKUP)
     for part in ("#panel", "#moves", "#crossing", "#corrections", "li"):
-        assert MARKUP in page.text_content(part)
+        assert MARKUP[:30] in page.text_content(part)
     assert (page.locator("img").count(), page.title()) == (0, "Peer map")
 
 

@@ -80,6 +80,7 @@ def risk(
         f"Pair candidates as of {result.as_of:%Y-%m-%d}",
         digits=2,
     )
+    show_table(result.pair_selections, "Pairs chosen with and without the factors, a block later")
     say(
         "An anomaly or a pair is a place to look, not a forecast of returns.",
         f"Wrote {result.folder}",

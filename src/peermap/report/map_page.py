@@ -99,12 +99,15 @@ def _refit(refit: "Classification", ids: pd.Index, maps: list[pd.DataFrame]) -> 
     companies = refit.groups.index
     industries = pd.Series(dtype=str) if refit.industries is None else refit.industries
     confidence = refit.confidence.reindex(companies).round(2)
+    centres = refit.features.groupby(refit.groups).transform("mean")
+    remoteness = ((refit.features - centres) ** 2).sum(axis=1).rank().reindex(companies)
     return {
         "date": None if refit.as_of is None else f"{refit.as_of:%Y-%m-%d}",
         "companies": ids.get_indexer(companies).tolist(),
         "groups": refit.groups.tolist(),
         "groupNames": {str(group): str(name) for group, name in refit.names.items()},
         "confidence": [None if np.isnan(value) else value for value in confidence],
+        "remoteness": remoteness.astype(int).tolist(),  # orders equally confident members
         "industries": industries.reindex(companies).fillna("").astype(str).tolist(),
         "maps": [_rounded(points.loc[companies].to_numpy(float)) for points in maps],
     }
@@ -116,8 +119,7 @@ def _rounded(points: np.ndarray) -> list[list[float]]:
 
 
 def _corrections(classification: "Classification") -> list[dict[str, str]]:
-    corrections = getattr(classification, "corrections", None)
-    if corrections is None:
+    if classification.corrections is None:
         return []
-    table = corrections.table
+    table = classification.corrections.table
     return table.assign(date=table["date"].dt.strftime("%Y-%m-%d")).to_dict("records")

@@ -3,6 +3,8 @@
 const GLIDE_MILLISECONDS = 450;
 const MARGIN = 36;
 const MOST_COMPANY_LABELS = 70;
+// "Banks (JPM, BAC)" is labelled "Banks". A bare code keeps them, or it would pass for a group number.
+const MEMBERS_IN_NAME = /(?<=\p{L}.*) \(.*/u;
 
 class MapCanvas {
   constructor(canvas, onHover, onPick) {
@@ -126,7 +128,7 @@ class MapCanvas {
     Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3.5 });
     Object.assign(pen, { strokeStyle: "rgb(255 255 255 / 0.9)", fillStyle: "#1d2430" });
     const label = (fullText, x, y, font) => {
-      const text = fullText.length > 30 ? fullText.slice(0, 29) + "…" : fullText;
+      const text = shortened(fullText, canvas.clientWidth < 600 ? 13 : 24);
       pen.font = font + " system-ui, sans-serif";
       const half = pen.measureText(text).width / 2 + 2;
       x = Math.min(Math.max(x, half), canvas.clientWidth - half);
@@ -150,11 +152,18 @@ class MapCanvas {
       return visible.forEach((company) => labelCompany(company, "11px"));
     }
     const nameOf = (company) =>
-      state.colour === "industry" ? company.industry : view.groups.get(company.group).name;
-    for (const [name, members] of collect(visible, nameOf)) {
+      state.colour === "industry"
+        ? company.industry
+        : view.groups.get(company.group).name.replace(MEMBERS_IN_NAME, "");
+    const keyOf = (company) => (state.colour === "industry" ? company.industry : company.group);
+    for (const members of collect(visible, keyOf).values()) {
       const median = (axis) =>
         members.map(({ id }) => this.pixels.get(id)[axis]).sort((a, b) => a - b)[members.length >> 1];
-      label(name, median(0), median(1), "600 12px");
+      const [x, y] = [median(0), median(1)];
+      const gap = ([across, down]) => Math.hypot(across - x, down - y);
+      // At the member nearest the middle, since the middle of a scattered group may be empty.
+      const pixels = members.map(({ id }) => this.pixels.get(id));
+      label(nameOf(members[0]), ...pixels.reduce((a, b) => (gap(a) < gap(b) ? a : b)), "600 12px");
     }
   }
 }

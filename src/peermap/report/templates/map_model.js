@@ -31,6 +31,7 @@ function companiesAt(index) {
       name: DATA.names[position],
       group: refit.groups[row],
       confidence: refit.confidence[row],
+      remoteness: refit.remoteness[row],
       industry: refit.industries[row],
       point: refit.maps[state.perplexity][row],
     });
@@ -58,7 +59,7 @@ function inDateOrder(corrections) {
 function groupsOf(companies, index) {
   const groups = new Map();
   for (const [number, members] of collect(companies.values(), (company) => company.group)) {
-    members.sort((a, b) => (b.confidence ?? -1) - (a.confidence ?? -1));
+    members.sort((a, b) => (b.confidence ?? -1) - (a.confidence ?? -1) || a.remoteness - b.remoteness);
     const known = members.filter((company) => company.industry);
     const mix = [...collect(known, (company) => company.industry)];
     mix.sort((a, b) => b[1].length - a[1].length);
@@ -116,9 +117,15 @@ function industryColour(industry) {
   return industry ? numberedColour(INDUSTRIES.indexOf(industry)) : GREY;
 }
 
+// Doubt stands out: red at a tie with another group or worse, fading to blue at certainty.
 function confidenceColour(value) {
-  return value === null ? GREY : `hsl(${40 + 190 * value} ${85 - 25 * value}% ${60 - 32 * value}%)`;
+  if (value === null) return GREY;
+  const doubt = Math.min(2 * (1 - value), 1);
+  const channel = ([sure, unsure]) => Math.round(sure + doubt * (unsure - sure));
+  return `rgb(${[[140, 215], [190, 35], [230, 20]].map(channel).join(" ")})`;
 }
+
+const shortened = (text, length) => (text.length > length ? text.slice(0, length - 1).trim() + "…" : text);
 
 function colourOf(company) {
   if (state.colour === "industry") return industryColour(company.industry);

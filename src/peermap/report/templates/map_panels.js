@@ -65,9 +65,9 @@ function overviewPanel(view) {
     return [heading("Industries"), [...members.keys()].sort().map(toRow)];
   }
   if (state.colour === "confidence") {
-    const stops = [0, 0.25, 0.5, 0.75, 1].map(confidenceColour).join();
+    const stops = [0.5, 1].map(confidenceColour).join();
     const style = `background: linear-gradient(to right, ${stops})`;
-    const scale = element("div", { className: "scale" }, "0", element("i", { style }), "1");
+    const scale = element("div", { className: "scale" }, "0.5 or less", element("i", { style }), "1");
     const weakest = [...view.all].sort((a, b) => (a.confidence ?? 2) - (b.confidence ?? 2));
     return [heading("Least confident first"), scale, companyRows(weakest)];
   }
@@ -76,6 +76,8 @@ function overviewPanel(view) {
     const pick = () => select({ group: number });
     const made = row(numberedColour(number), groupLabel(number), detail, members.length, pick);
     made.classList.add("tall");
+    made.onpointerenter = () => map.show({ ...view, lit: members });
+    made.onpointerleave = () => made.isConnected && map.show(view);
     return made;
   };
   return [heading(`${view.groups.size} groups`), [...view.groups.values()].map(toRow)];
@@ -146,9 +148,9 @@ function movesPanel(view) {
     const { formerGroup, group } = members[0];
     const includes = (company) => company.formerGroup === formerGroup && company.group === group;
     const subset = { title: `From group ${formerGroup} to ${group}`, includes };
-    const title = `${formerLabel(members[0])} → ${groupLabel(group)}`;
+    const path = [formerLabel(members[0]), groupLabel(group)].map((end) => shortened(end, 40)).join(" → ");
     const ids = members.map(({ id }) => id).join(", ");
-    const made = row(numberedColour(group), title, ids, members.length, () => select({ subset }));
+    const made = row(numberedColour(group), ids, path, members.length, () => select({ subset }));
     made.prepend(swatch(numberedColour(formerGroup)));
     made.classList.add("tall");
     return made;

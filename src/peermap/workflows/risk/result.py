@@ -60,8 +60,8 @@ class LatentRisk:
     folder: Path | None = None
 
     def __repr__(self) -> str:
-        n_companies, n_factors = self.loadings.shape
-        return f"<LatentRisk as of {self.as_of:%Y-%m-%d}: {n_companies} companies, {n_factors} factors>"
+        size = "{} companies, {} factors".format(*self.loadings.shape)
+        return f"<LatentRisk as of {self.as_of:%Y-%m-%d}: {size}>"
 
     @property
     def as_of(self) -> pd.Timestamp:

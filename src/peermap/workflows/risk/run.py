@@ -116,6 +116,7 @@ def latent_risk(
     tables, latest = _walk_forward(fits, table)
     notes = [
         *_left_out_notes(table.columns.difference(latest.groups.index), latest),
+        *_autoencoder_notes(tables["forecasts_by_refit"]),
         *(industries.notes(latest.groups.index) if industries else []),
         *corrections.notes(table.columns, latest.as_of),
     ]
@@ -141,6 +142,16 @@ def _left_out_notes(companies: pd.Index, fit: Fit) -> list[str]:
         f"{', ...' if len(companies) > 5 else ''})."
     )
     return [note] if len(companies) else []
+
+
+def _autoencoder_notes(forecasts: pd.DataFrame) -> list[str]:
+    by_model = forecasts.pivot(index="as_of", columns="model", values="forecast")
+    is_same = np.isclose(by_model["autoencoder"], by_model["pca"], rtol=1e-9)
+    note = (
+        f"The autoencoder equals PCA in {is_same.sum()} of {len(is_same)} blocks: it found no "
+        "curvature that held on unseen days."
+    )
+    return [note] if is_same.any() else []
 
 
 def _walk_forward(fits: Iterable[Fit], returns: pd.DataFrame) -> tuple[dict[str, Any], Fit]:
