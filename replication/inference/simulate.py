@@ -62,16 +62,16 @@ def study(seed: int, *, model: str, sector_edge: float = 0, premium: bool = True
 
 capped = partial(study, model="capped-tangency")
 SCENARIOS = {
-    "returns, all Sharpe ratios equal": (1000, equal_strategies),
+    "returns, all Sharpe ratios equal": (500, equal_strategies),
     "study, tangency, all expected returns zero": (
-        300,
+        200,
         partial(study, model="tangency", premium=False),
     ),
-    "study, capped tangency, all expected returns equal": (100, capped),
-    "returns, one strategy leads by 1": (100, partial(equal_strategies, lead=1)),
-    "returns, one strategy leads by 2": (100, partial(equal_strategies, lead=2)),
-    "study, capped tangency, sectors earn 10% more or less": (40, partial(capped, sector_edge=0.1)),
-    "study, capped tangency, sectors earn 20% more or less": (40, partial(capped, sector_edge=0.2)),
+    "study, capped tangency, all expected returns equal": (60, capped),
+    "returns, one strategy leads by 1": (50, partial(equal_strategies, lead=1)),
+    "returns, one strategy leads by 2": (50, partial(equal_strategies, lead=2)),
+    "study, capped tangency, sectors earn 10% more or less": (20, partial(capped, sector_edge=0.1)),
+    "study, capped tangency, sectors earn 20% more or less": (20, partial(capped, sector_edge=0.2)),
 }
 
 
@@ -102,7 +102,7 @@ def main() -> None:
         verdicts = list(workers.map(run, [(seed,) for seed in range(runs)], runs, name))
         rows.append({"simulated_scenario": name} | summarise(verdicts))
         print(f"{name}: an edge in {rows[-1]['edge_claimed']:.1%} of {runs} runs", flush=True)
-    pd.DataFrame(rows).round(3).to_csv(arguments.out, index=False)
+        pd.DataFrame(rows).round(3).to_csv(arguments.out, index=False)
 
 
 if __name__ == "__main__":

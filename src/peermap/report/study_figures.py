@@ -1,12 +1,14 @@
 """A study's figures. Margins are set by hand, since automatic layout draws everything twice."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from peermap.report.canvas import WIDTH
@@ -19,7 +21,7 @@ ORANGE, GREY, BLUE, RED = "#e58600", "#8a8f96", "#2f6db5", "#c62828"
 NAMED_COLOURS = {AUTO: "#222222", "MW_full": RED, "N_full": "#f4988a"}
 OTHER_COLOURS = (BLUE, "#2e9147", "#7b4fb3", "#00a5a8", "#8c510a")
 MARKERS = "osD^v"
-LEGEND = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+LEGEND: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
 LOWEST_WEALTH = 0.01
 
 
@@ -129,7 +131,7 @@ def drawdowns(returns: pd.DataFrame) -> Figure:
 def weights_over_time(weights: pd.DataFrame, groups: pd.DataFrame) -> Figure:
     """Gross leverage over the weight of each company, those that shared groups side by side."""
     figure = Figure((WIDTH, 4.2))
-    margins = {"left": 0.105, "right": 0.84, "bottom": 0.09, "top": 0.93, "hspace": 0.12}
+    margins = {"left": 0.105, "right": 0.84, "bottom": 0.105, "top": 0.93, "hspace": 0.12}
     top, axes = figure.subplots(2, sharex=True, height_ratios=[1, 2.6], gridspec_kw=margins)
     leverage = weights.abs().sum(axis="columns")
     top.plot(leverage.index, leverage.array, color=NAMED_COLOURS[AUTO], linewidth=0.8)
@@ -161,7 +163,7 @@ def weights_over_time(weights: pd.DataFrame, groups: pd.DataFrame) -> Figure:
 
 def _lines(paths: pd.DataFrame, is_ruined: pd.Series) -> tuple[Figure, Axes]:
     figure = Figure((WIDTH, 2.9))
-    axes = figure.subplots(gridspec_kw={"left": 0.105, "right": 0.76, "bottom": 0.13, "top": 0.96})
+    axes = figure.subplots(gridspec_kw={"left": 0.125, "right": 0.76, "bottom": 0.15, "top": 0.96})
     lines = [
         axes.plot(paths.index, paths[name].array, color=colour, lw=0.9, zorder=3 - position / 99)[0]
         for position, (name, colour) in enumerate(_colours(paths.columns).items())
@@ -189,7 +191,7 @@ def _map_axes(axes: Axes, title: str) -> Axes:
     return axes
 
 
-def _scatter(axes: Axes, points: pd.DataFrame, colour: str, n_companies: int) -> object:
+def _scatter(axes: Axes, points: pd.DataFrame, colour: str, n_companies: int) -> Line2D:
     size = np.clip(65 / np.sqrt(n_companies), 1.2, 4.5)
     return axes.plot(points["x"].array, points["y"].array, "o", color=colour, ms=size, mew=0)[0]
 

@@ -78,9 +78,10 @@ def latex_table(study: "Study") -> str:
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{caption}}}",
-        rf"\begin{{tabular}}{{l{'r' * (table.shape[1] - 1)}}}",
+        rf"\caption{{{caption}}}\smallskip",
+        r"\centering\setlength{\tabcolsep}{2.5pt}",
+        r"\footnotesize" if table.shape[1] <= 8 else r"\scriptsize",
+        r"\begin{tabular}{@{}l" + "r" * (table.shape[1] - 1) + "@{}}",
         r"\toprule",
         " & ".join(map(_latex_heading, table.columns)) + r" \\",
         r"\midrule",

@@ -135,7 +135,7 @@ def bootstrap_statistics(
     observed = sharpe_ratio(scaled, 1)
     # Row t holds the means over the block that starts on day t.
     level, square = (
-        sum(np.roll(power, -lag, axis=0) for lag in range(block_size)) / np.float64(block_size)
+        sum((np.roll(power, -lag, axis=0) for lag in range(1, block_size)), power) / block_size
         for power in (scaled, scaled**2)
     )
     own = [level, square, level**2, level * square, square**2]
