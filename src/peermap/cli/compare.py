@@ -1,5 +1,6 @@
 """`peermap compare`."""
 
+from math import isnan
 from typing import Annotated, Any
 
 import typer
@@ -60,9 +61,13 @@ def compare(
     for title, headings in HEADINGS.items():
         shown = table[["groups", "method"]].copy()
         for metric, heading in headings.items():
-            errors = table[f"{metric}_se"].map(" ±{:.3f}".format, na_action="ignore").fillna("")
-            means = table[metric].map("{:.3f}".format, na_action="ignore")
-            if means.notna().any():
-                shown[heading] = means.astype(str) + errors.astype(str)
+            if table[metric].notna().any():
+                shown[heading] = list(map(_with_error, table[metric], table[f"{metric}_se"]))
         show_table(shown.assign(sizes=sizes) if "ratio" in headings else shown, title)
     say(f"Wrote {result.folder}")
+
+
+def _with_error(mean: float, error: float) -> str:
+    if isnan(mean):
+        return ""
+    return f"{mean:.3f}" if isnan(error) else f"{mean:.3f} ±{error:.3f}"

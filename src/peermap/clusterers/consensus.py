@@ -14,7 +14,10 @@ from peermap.core.protocols import Floats, Labels
 
 @dataclass(frozen=True)
 class Consensus:
-    """Group the companies that `runs` k-means runs, on resampled features, most often join."""
+    """Group the companies that `runs` k-means runs, on resampled features, most often join.
+
+    The features are taken to be a sample, as days are, so turning a map changes the result.
+    """
 
     runs: int = 20
 

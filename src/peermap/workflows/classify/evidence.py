@@ -11,7 +11,9 @@ from peermap.core.limits import check_company_count
 from peermap.core.protocols import Flags
 from peermap.data.company_tables import latest, read_features, unmatched_notes
 from peermap.data.corrections import Corrections, read_corrections
-from peermap.data.panel import read_panel
+from peermap.data.dates import parse_bound
+from peermap.data.notes import listed
+from peermap.data.panel import Panel, read_panel
 from peermap.embedders import pca
 from peermap.embedders.features import scale_table, to_features, unit_strength
 
@@ -71,6 +73,8 @@ class Evidence:
         How many of the latest returns are used.
     digest
         Identifies the returns as they were read.
+    warnings
+        What looked wrong in the returns, unless the caller read them and so has seen it.
     """
 
     date: pd.Timestamp | None
@@ -82,6 +86,7 @@ class Evidence:
     feature_weight: float
     remove_factors: int
     digest: str | None
+    warnings: list[str]
 
     @classmethod
     def read(
@@ -104,7 +109,7 @@ class Evidence:
             pca.check_count(training, "training", least=MIN_RETURNS)
         if returns is None and (remove_factors or training):
             raise InputError("remove_factors and training apply to returns, and none were given.")
-        date = None if as_of is None else _date(as_of)
+        date = parse_bound(as_of, "as_of")
         panel = None if returns is None else read_panel(returns, end=date)
         table = None if features is None else read_features(features)
         if date is None and panel is not None:
@@ -112,6 +117,7 @@ class Evidence:
         elif date is None and table is not None and "as_of" in table:
             date = table["as_of"].max()
         periods = 1 if panel is None else panel.periods_per_year
+        unseen = () if panel is None or isinstance(returns, Panel) else panel.notes
         return cls(
             date,
             None if panel is None else panel.returns,
@@ -122,12 +128,18 @@ class Evidence:
             feature_weight,
             remove_factors,
             None if panel is None else panel.digest,
+            [note.brief(8) for note in unseen if note.warns],
         )
 
     @property
     def has_undated_features(self) -> bool:
         """Whether there are features that cannot be cut off at a date."""
         return self.features is not None and "as_of" not in self.features
+
+    def precedes_features(self, date: pd.Timestamp) -> bool:
+        """Whether there are features, but none was published by a date."""
+        table = self.features
+        return table is not None and "as_of" in table and table["as_of"].min() > date
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -159,14 +171,12 @@ class Evidence:
                 f"Grouping needs at least {MIN_RETURNS} returns, and there are {len(window)} up "
                 f"to {self.date:%Y-%m-%d}. Give a longer history."
             )
-        returns = window.to_numpy()
-        known = np.isfinite(returns)
-        counts, fortnight, quarter = known.sum(axis=0), max(year // 25, 1), max(year // 4, 6)
+        known = window.notna().to_numpy()
+        counts, fortnight, quarter = known.sum(axis=0), max(year // 25, 1), year // 4
         needed = min(max(quarter, MIN_RETURNS), len(window) // 2)
         faults = {
             "no recent return": ~known[-fortnight:].any(axis=0),
             f"fewer than {needed} returns": counts < needed,
-            "the price has stopped moving": ~np.nan_to_num(returns[-quarter:]).any(axis=0),
         }
         reasons = self._reasons(window.columns, faults)
         kept = (reasons == "").to_numpy()
@@ -180,7 +190,7 @@ class Evidence:
     def snapshot(self, scaling: str) -> Snapshot:
         """Turn the universe's returns and features into points."""
         universe = self.universe()
-        blocks, known, notes = [], [], []
+        blocks, known, notes = [], [], list[str]()
         if universe.window is not None:
             returns = universe.window.to_numpy()
             known.append(np.isfinite(returns).T)
@@ -226,15 +236,7 @@ class Evidence:
                 "Check the columns, and that the ids are those of the prices."
             )
         table = table.loc[:, varies]
+        notes.insert(0, f"Features used: {listed(table.columns)}.")
         if gaps := int(table.isna().to_numpy().sum()):
             notes.append(f"{gaps:,} of {table.size:,} feature values are missing: used the median.")
         return table, notes
-
-
-def _date(as_of: Any) -> pd.Timestamp:
-    date = pd.to_datetime(str(as_of), format="ISO8601", errors="coerce")
-    if pd.isna(date):
-        raise InputError(f"Cannot read {as_of!r} as a date. Write it as YYYY-MM-DD.")
-    # A month or a year stands for its last day, as it does when pandas slices by date.
-    is_partial = isinstance(as_of, str) and len(as_of) < len("20240131")
-    return pd.Period(as_of).end_time.normalize() if is_partial else date.tz_localize(None)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,8 @@ def validation_fold(evidence: Evidence, universe: Universe, scaling: str) -> Fol
             "Give one number of groups with --groups, or a longer history."
         )
     split = universe.window.index[-held_out - 1]
+    if evidence.precedes_features(split):  # then the returns alone must choose
+        evidence = replace(evidence, features=None)
     earlier = _whole(evidence.until(split).snapshot(scaling))
     later = evidence.returns.loc[universe.window.index[-held_out:], earlier.features.index]
     return Fold("validation", earlier.features, earlier.train, later)

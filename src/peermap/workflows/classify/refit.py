@@ -8,6 +8,7 @@ import pandas as pd
 from peermap.clusterers.comovement import UNPLACED, steadied
 from peermap.core.protocols import Labels
 from peermap.data.company_tables import Industries
+from peermap.data.notes import listed
 from peermap.engine.selection import Decision
 from peermap.engine.workers import Workers
 from peermap.registry import Maker
@@ -55,6 +56,7 @@ class Classifier:
         typical = typical.where(universe.established, -np.inf)
         industries = self.industries and self.industries.labels(groups.index, date)
         notes = [
+            *evidence.warnings,
             *_sample_notes(snapshot),
             *([] if decision is None else [_choice_note(decision, universe.window is not None)]),
             *(self.industries.notes(groups.index) if self.industries else []),
@@ -114,15 +116,10 @@ def _sample_notes(snapshot: Snapshot) -> list[str]:
         notes.insert(0, f"Formed on {len(window):,} returns, {span}.{caution}")
     if not universe.established.all():
         newcomers = universe.companies[~universe.established]
-        notes.append(f"Short history, so placed in the nearest group: {_listed(newcomers)}.")
+        notes.append(f"Short history, so placed in the nearest group: {listed(newcomers)}.")
     for reason, companies in universe.left_out.groupby(universe.left_out):
-        notes.append(f"Left out ({reason}): {_listed(companies.index)}.")
+        notes.append(f"Left out ({reason}): {listed(companies.index)}.")
     return notes
-
-
-def _listed(companies: pd.Index, shown: int = 5) -> str:
-    more = f" and {len(companies) - shown:,} more" if len(companies) > shown else ""
-    return ", ".join(companies[:shown]) + more
 
 
 def _choice_note(decision: Decision, has_returns: bool) -> str:

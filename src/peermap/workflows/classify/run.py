@@ -97,6 +97,8 @@ def classify(
     chosen = Method.parse(
         method, embedder=embedder, clusterer=clusterer, perplexities=perplexities, restarts=restarts
     )
+    if perplexities is not None and not chosen.uses_tsne and (out is None or not draw_map):
+        raise InputError("Perplexities are for t-SNE, and here no method or map page uses it.")
     counts = None if n_groups is None else read_counts(n_groups)
     codes = None if industries is None else read_industries(industries)
     workers = Workers(jobs, progress=progress)

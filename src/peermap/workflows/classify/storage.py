@@ -1,6 +1,7 @@
 """A classification's folder: writing it, and reading it back to carry on from it."""
 
 from collections.abc import Callable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,8 @@ def read_previous(source: Any, date: pd.Timestamp | None) -> pd.DataFrame:
     """The `table` of an earlier `Classification`, or of the folder that it wrote."""
     if isinstance(source, Classification):
         table = source.table
+    elif not isinstance(source, str | PathLike):
+        raise InputError("previous must be what `classify` returned, or the folder that it wrote.")
     else:
         folder = Path(source).expanduser()
         if read_manifest(folder)["command"] != "classify":

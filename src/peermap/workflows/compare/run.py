@@ -81,14 +81,16 @@ def compare(
             "The features have no dates, so past groups would be formed on later knowledge. "
             "Add an as_of column with the day on which each row became known."
         )
-    table, notes = evidence.returns, []
+    table, notes = evidence.returns, list(evidence.warnings)
     if complete:
         table = table.dropna(axis="columns")
         dropped = evidence.returns.shape[1] - table.shape[1]
         notes.append(f"Dropped {dropped:,} companies with a gap at any time, which looks ahead.")
     test = max(evidence.periods_per_year, 2) if test is None else test
-    starts = _test_starts(len(table), evidence.training, test)
+    starts = _test_starts(evidence, test)
     entrants = _entrants(methods, perplexities=perplexities, restarts=restarts)
+    if perplexities is not None and not any(method.uses_tsne for method in entrants):
+        raise InputError("Perplexities are for t-SNE, and none of these methods uses it.")
     counts = None if n_groups is None else read_counts(n_groups)
     codes = None if industries is None else read_industries(industries)
     levels, maker = _matched_levels(codes, counts, table.columns, evidence.date), Maker(options)
@@ -96,6 +98,8 @@ def compare(
     notes += evidence.corrections.notes(table.columns, evidence.date)
     if codes and not levels:
         notes.append("The industries are not scored: no level has a matching number of groups.")
+    elif codes and codes.notes(table.columns):
+        notes.append("Every entrant is scored on the companies that have an industry.")
     if not counts and not levels:
         counts = sorted({max(min(count, table.shape[1] // 4), 2) for count in USUAL_COUNTS})
 
@@ -127,14 +131,23 @@ def compare(
     return replace(result, folder=folder)
 
 
-def _test_starts(n_rows: int, training: int, test: int) -> range:
+def _test_starts(evidence: Evidence, test: int) -> list[int]:
+    """The first row of each whole period whose groups can be formed."""
     check_count(test, "test", least=2)
+    dates, training = evidence.returns.index, evidence.training
+    n_rows = len(dates)
     if n_rows < training + test:
         raise InputError(
             f"The sample is too short: {training:,} training + {test:,} test returns = "
             f"{training + test:,}, but it has {n_rows:,}. Shorten --training or --test."
         )
-    return range(training, n_rows - test + 1, test)
+    starts = range(training, n_rows - test + 1, test)
+    if evidence.precedes_features(dates[starts[-1] - 1]):
+        raise InputError(
+            f"The last period is formed on {dates[starts[-1] - 1]:%Y-%m-%d}, before any of the "
+            "features became known. Give earlier features, or shorten --test."
+        )
+    return [start for start in starts if not evidence.precedes_features(dates[start - 1])]
 
 
 def _entrants(methods: Any, **settings: Any) -> list[Method]:
@@ -193,7 +206,7 @@ def _with_refit_stability(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*about, *METRICS, "largest", "smallest"])
 
 
-def _span_note(dates: pd.DatetimeIndex, starts: range, training: int, test: int) -> str:
+def _span_note(dates: pd.DatetimeIndex, starts: list[int], training: int, test: int) -> str:
     note = (
         f"Formed on {training:,} returns and scored on the next {test:,}, in {len(starts)} "
         f"period(s) from {dates[starts[0]]:%Y-%m-%d} to {dates[starts[-1] + test - 1]:%Y-%m-%d}."

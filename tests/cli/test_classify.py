@@ -1,0 +1,41 @@
+"""peermap classify, peers and compare."""
+
+import pandas as pd
+import pytest
+
+pytestmark = pytest.mark.usefixtures("small_study")
+
+
+def test_classify_writes_groups_and_a_map_and_carries_on(run, tmp_path):
+    line = "classify prices.csv --industries industries.csv --groups 4 --jobs 1"
+    assert run(f"{line} --as-of 2000-10-31 --perplexities 5 --method paper --out old")[0] == 0
+    assert (tmp_path / "old/map.html").exists()
+    status, printed = run(f"{line} --previous old --steady --no-map --out new")
+    assert (status, "Changes since" in printed) == (0, True)
+    groups = pd.read_csv(tmp_path / "new/groups.csv")
+    assert list(groups)[:5] == ["as_of", "company", "group", "name", "confidence"]
+    assert (len(groups), groups["group"].nunique()) == (32, 4)
+    status, printed = run(f"{line} --out old")
+    assert (status, "holds another run" in printed) == (2, True)
+
+
+def test_features_need_no_prices(run, tmp_path):
+    (tmp_path / "scores.csv").write_text("company,esg\nA,1\nB,2\nC,8\nD,9\nE,9\n")
+    status, printed = run("classify --features scores.csv --no-map")
+    assert (status, "5 companies" in printed) == (0, True)
+    assert "Peers of A." in run("peers a --features scores.csv")[1]
+    assert run("classify")[0] == 2
+
+
+def test_peers_lists_as_many_as_asked(run):
+    status, printed = run("peers SIM00000 prices.csv -n 3")
+    assert (status, printed.count("yes") + printed.count(" no ")) == (0, 3)
+
+
+def test_compare_prints_and_writes_the_scoreboard(run, tmp_path):
+    status, printed = run(
+        "compare prices.csv --industries industries.csv --methods default,pca+ward "
+        "--set pca.n_components=3 --training 160 --test 100 --jobs 1 --out board"
+    )
+    assert (status, "pca+ward" in printed, "nan" in printed) == (0, True, False)
+    assert len(pd.read_csv(tmp_path / "board/scoreboard.csv")) == 6
