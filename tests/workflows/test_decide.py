@@ -146,6 +146,7 @@ def test_a_failing_candidate_stays_visible_and_never_wins():
         (False, {"objective": "sharpe", "minimise": True}, "leave out"),
         (True, {}, "what to group on"),
         (True, {"features": ["market_cap"]}, "own value"),
+        (True, {"features": np.ones((120, 2))}, "must be column names"),
         (True, {"features": ["nothing"]}, "no column nothing"),
         (True, {"features": ["trait"], "objective": "sharpe"}, "needs returns"),
     ],

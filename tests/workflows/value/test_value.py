@@ -114,7 +114,7 @@ def test_corrections_exclude_and_move(market, accounts):
 
 def test_clustered_peers_compete_and_the_planted_count_wins(market, accounts):
     result = peermap.value(
-        market.returns, accounts, embedder="none", clusterer="ward", n_groups=[2, 4, 30]
+        market.returns, accounts, embedder="none", clusterer="ward", n_groups=[2, 4, 30], jobs=1
     )
     errors = result.candidates.query("method == 'none+ward'").groupby("granularity")["earnings"]
     assert errors.mean().idxmin() == "4 groups"
@@ -125,7 +125,8 @@ def test_clustered_peers_compete_and_the_planted_count_wins(market, accounts):
     ("spoil", "settings", "message"),
     [
         (lambda rows: None, {}, "needs --fundamentals"),
-        (lambda rows: rows.drop(columns="as_of"), {}, "no column as_of"),
+        (lambda rows: rows[:80].drop(columns="as_of"), {}, "no column as_of"),
+        (lambda rows: rows.assign(market_cap="large"), {}, "words in market_cap"),
         (lambda rows: rows.assign(market_cap=0.0), {}, "at least 4 companies"),
         (lambda rows: pd.concat([rows, rows[:1].assign(sales=1.0)]), {}, "SIM00000"),
         (lambda rows: rows.assign(sales=-1.0), {"drivers": "sales"}, "No company could be"),

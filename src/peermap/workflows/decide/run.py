@@ -105,7 +105,10 @@ def decide(
         split = split_companies(data, features, folds, test, seed)
     else:
         if not isinstance(features, str | None):
-            raise InputError("For returns, `features` is a name, such as 'cleaned' or 'raw'.")
+            raise InputError(
+                "For returns, `features` is a name, such as 'cleaned' or 'raw'. "
+                "To split companies, pass their table as a DataFrame."
+            )
         panel = read_panel(data)
         split = split_dates(panel, features or "cleaned", folds, training, validation, test)
         year = panel.periods_per_year

@@ -112,6 +112,10 @@ def _points(table: pd.DataFrame, features: Any) -> pd.DataFrame:
     """Companies by features, from column names, a table of companies or returns."""
     if isinstance(features, str):
         features = [features]
+    if isinstance(features, pd.Index):
+        features = list(features)
+    if not isinstance(features, Sequence | Panel | pd.DataFrame | pd.Series):
+        raise InputError("`features` must be column names, a DataFrame by company, or returns.")
     if isinstance(features, Sequence):
         if absent := [str(name) for name in features if name not in table]:
             raise InputError(f"The data have no column {listed(absent)} to use as features.")

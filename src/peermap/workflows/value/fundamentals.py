@@ -61,9 +61,12 @@ def read_fundamentals(
     if absent := [name for name in ("as_of", "market_cap") if name not in table]:
         raise InputError(
             f"The fundamentals have no column {' or '.join(absent)}. They need as_of (the day on "
-            f"which a row became known), company, market_cap and drivers such as earnings."
+            "which a row became known), company, market_cap and drivers such as earnings."
         )
     numeric = [name for name in table.select_dtypes("number") if name != "market_cap"]
+    for name in table.select_dtypes(exclude="number"):
+        if name in ("market_cap", *STANDARD_DRIVERS):
+            raise InputError(f"The fundamentals hold words in {name}. Leave unknown cells empty.")
     drivers = _drivers(numeric, drivers)
     figures = [name for name in STANDARD_DRIVERS if name in numeric]
     figures += [name for name in drivers if name not in figures]
@@ -123,10 +126,4 @@ def _check_rows(table: pd.DataFrame) -> None:
         raise InputError(
             f"The fundamentals have {n_dates:,} dates, over the limit of {MAX_DATES}. "
             "Move each as_of forward to the end of its month."
-        )
-    twice = table[table.duplicated(["as_of", "company"])]
-    if len(twice):
-        raise InputError(
-            f"The fundamentals have two rows for {twice['company'].iloc[0]} on "
-            f"{twice['as_of'].iloc[0]:%Y-%m-%d}. Keep one."
         )

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from peermap.core.errors import InputError
+from peermap.data.dates import parse_bound
 from peermap.workflows.value.appraisal import peers_behind
 from peermap.workflows.value.choice import SELECTED
 from peermap.workflows.value.snapshot import Candidate, Snapshot
@@ -115,9 +116,10 @@ class Valuation:
 
     def explain(self, company: str, as_of: Any = None) -> Explanation:
         """A company's latest value up to `as_of`, with the peers and multiples behind it."""
+        company = str(company)
         rows = self.values[self.values["company"] == company]
         if as_of is not None:
-            rows = rows[rows["as_of"] <= pd.Timestamp(as_of)]
+            rows = rows[rows["as_of"] <= parse_bound(as_of, "as_of")]
         if rows.empty:
             check_company(company, self.values["company"])
             raise InputError(f"{company} has no value on or before {as_of}.")
@@ -147,7 +149,7 @@ class Valuation:
 def check_company(company: str, valued: pd.Series) -> None:
     """Refuse a company that is not among the `valued`."""
     names = list(valued.unique())
-    if company not in names:
+    if str(company) not in names:
         likely = get_close_matches(str(company).upper(), names, n=2)
         raise InputError(
             f"'{company}' gets no value: it needs a row of fundamentals with a positive driver "

@@ -24,7 +24,7 @@ from peermap.report.folder import claim_folder, run_id, write_csv, writing_folde
 from peermap.workflows.value.appraisal import Appraisal, appraise
 from peermap.workflows.value.choice import candidate_errors, choose, pooled_evidence
 from peermap.workflows.value.clusters import cluster_snapshots
-from peermap.workflows.value.fundamentals import Fundamentals, read_fundamentals
+from peermap.workflows.value.fundamentals import SHELF_LIFE, Fundamentals, read_fundamentals
 from peermap.workflows.value.nearest import NEAREST_METHODS
 from peermap.workflows.value.result import Valuation, check_company
 from peermap.workflows.value.snapshot import Snapshot, take_snapshot
@@ -135,6 +135,8 @@ def value(
     everyone = pd.Index(accounts.table["company"].unique())
     notes = [*accounts.notes, *expert.notes(everyone, accounts.dates[-1])]
     notes += [] if codes is None else map(str, codes.notes(everyone))
+    if panel is not None and panel.returns.index[-1] < tested[-1] - SHELF_LIFE:
+        notes.append(f"Peers rest on old returns, which end on {panel.returns.index[-1]:%Y-%m-%d}.")
     valuation = _valuation(studied, tested, accounts.drivers, notes)
     if out is None:
         return valuation
