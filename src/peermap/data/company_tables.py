@@ -26,6 +26,7 @@ __all__ = [
     "read_text_table",
     "unmatched_notes",
 ]
+_TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 
 
 def read_features(source: Any) -> pd.DataFrame:
@@ -43,7 +44,7 @@ def read_features(source: Any) -> pd.DataFrame:
         ``company``, ``as_of`` if the rows are dated, and the other columns in lower case:
         floats, or text where they hold words or ids.
     """
-    table = company_rows(source)
+    table = company_rows(source, keep_floats=True)
     with naming(describe(source)):
         dated = first_column(table, ["as_of", *vendors.PUBLISHED_NAMES, *vendors.START_NAMES])
         if not dated and (period := first_column(table, vendors.PERIOD_END_NAMES)):
@@ -59,19 +60,11 @@ def read_features(source: Any) -> pd.DataFrame:
         keys = ["as_of", "company"] if dated else ["company"]
         labels = {*keys, *vendors.ID_NAMES, *vendors.PERIOD_END_NAMES}
         table = table.drop(columns=[name for name in table if name.startswith("unnamed_")])
-        table = table.replace(
-            {
-                name: _TRUTHS
-                for name in table
-                if name not in labels and table[name].isin([*_TRUTHS, ""]).all()
-            }
-        )
-        figures = [name for name in table if name not in labels and not holds_words(table[name])]
-        table = without_repeats(table.assign(**parse_numbers(table[figures])), keys)
+        text = table.select_dtypes(exclude=float).drop(columns=list(labels), errors="ignore")
+        text = text.replace({n: _TRUTHS for n in text if text[n].isin([*_TRUTHS, ""]).all()})
+        numbers = parse_numbers(text[[name for name in text if not holds_words(text[name])]])
+        table = without_repeats(table.assign(**numbers), keys)
     return table[[*keys, *table.columns.drop(keys)]].reset_index(drop=True)
-
-
-_TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 
 
 def latest(table: pd.DataFrame, as_of: Any) -> pd.DataFrame:

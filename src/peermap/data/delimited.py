@@ -14,12 +14,18 @@ from peermap.core.errors import InputError
 from peermap.data.limits import MAX_CELLS, TOP_ROWS, NoRowsError, check_size
 
 # What spreadsheets and editors write. Among all code pages, a few accents are too little to go on.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 
 
 def split_text(data: bytes) -> tuple[pd.DataFrame, pd.Series]:
     """The cells, and the number of fields in each row, by row number from 1."""
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    fits = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=2)
+    # Valid UTF-8 is no accident, although its symbols may score worse than their garbled forms.
+    decoded = min(
+        fits,
+        key=lambda fit: (fit.encoding != "utf_8", fit.chaos, fit.encoding != "cp1252"),
+        default=None,
+    )
     if decoded is None:
         raise InputError("The file is not text or a format that peermap reads. Save it as CSV.")
     text = str(decoded).lstrip("\ufeff").rstrip("\x1a")

@@ -14,7 +14,7 @@ from peermap.data.files import describe, naming
 from peermap.data.matching import unmatched_notes
 from peermap.data.notes import listed
 from peermap.data.text_tables import company_rows, first_column, id_columns, without_repeats
-from peermap.data.values import is_missing, key
+from peermap.data.values import holds_words, is_missing, key
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +99,7 @@ def read_industries(source: Any, *, column: str | None = None) -> Industries:
         )
         values = text.drop(columns="company")
         values = values.mask(values.apply(is_missing)).dropna(axis=1, how="all")
+        values = values.assign(**{n: _plain_codes(values[n]) for n in values if _scheme(n)})
         codes, labels = _choose(values, column)
         levels = _code_levels(values[codes]) if codes else values[labels]
         ids = [name for name in values if name in {*vendors.ID_NAMES, *vendors.COMPANY_NAMES}]
@@ -131,11 +132,13 @@ def _choose(values: pd.DataFrame, wanted: str | None) -> tuple[str | None, list[
         others = [n for n in values if n == "code" or n not in {*aside, *vendors.JOINED_NAMES}]
         if not names and len(others) != 1:
             raise InputError(
-                f"Cannot tell which column holds the industries among {listed(list(values)) or 'none'}. "
-                "Name it for its scheme (gics, trbc, icb, naics, sic), or sector or industry."
+                "Cannot tell which column holds the industries. Name it sector, industry or for "
+                f"its scheme (gics, trbc, icb, naics, sic). It has {listed([*values]) or 'none'}."
             )
         names = names or others
-    digits = {n: values[n].dropna().str.len() for n in names if _holds_codes(values[n])}
+    digits = {
+        n: values[n].dropna().str.len() for n in names if values[n].dropna().str.isdecimal().all()
+    }
     # Without a known scheme, numbers nest only if they all have the same even length.
     nested = [n for n, size in digits.items() if _scheme(n) or set(size) in ({4}, {6}, {8}, {10})]
     labels = [name for name in names if name not in nested]
@@ -146,13 +149,18 @@ def _choose(values: pd.DataFrame, wanted: str | None) -> tuple[str | None, list[
     return max(best, key=lambda name: digits[name].max(), default=None), labels
 
 
-def _holds_codes(cells: pd.Series) -> bool:
-    cells = cells.dropna()
-    is_code = cells.str.fullmatch("[0-9]+")
-    if is_code.mean() > 0.5 and not is_code.all() and _scheme(str(cells.name)):
-        row = (~is_code).idxmax()
-        raise InputError(f"Cannot read {cells[row]!r} as a code (row {row}, {cells.name}).")
-    return bool(is_code.all())
+def _plain_codes(cells: pd.Series) -> pd.Series:
+    """Codes without the thousands marks and decimals that a spreadsheet gave them."""
+    if holds_words(cells):
+        return cells
+    codes = cells.str.normalize("NFKC").str.replace(r"[.,]0{1,2}$", "", regex=True)
+    codes = codes.str.replace(r"[,. '](\d{3})", r"\1", regex=True)
+    if (wrong := codes.notna() & ~codes.str.fullmatch("[0-9]+")).any():
+        row = wrong.idxmax()
+        raise InputError(
+            f"Cannot read {cells[row]!r} as a code (row {row}, {cells.name}). Write out its digits."
+        )
+    return codes
 
 
 def _code_levels(codes: pd.Series) -> pd.DataFrame:

@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from peermap.data.notes import listed
+from peermap.data.values import key
 
 _SHOWN = 12
 
 
-def _skeletons(name: str) -> list[str]:
-    """An id without case, punctuation and leading zeros; then also without its exchange."""
-    bare = re.sub(r"(?i)(\.[a-z]{1,2}| [a-z]{2}( equity)?)$|^([a-z]+:|@)", "", name)
-    return [re.sub(r"[\W_]+", "", text).lstrip("0").casefold() for text in (name, bare)]
+def skeleton(name: str) -> str:
+    """An id without case, punctuation and leading zeros."""
+    return key(name).replace("_", "").lstrip("0")
+
+
+def _without_exchange(name: str) -> str:
+    return skeleton(re.sub(r"(?i)(\.[a-z]{1,2}| [a-z]{2}( equity)?)$|^([a-z]+:|@)", "", name))
 
 
 def unmatched_notes(ids: Iterable[str], companies: Iterable[str], what: str) -> list[str]:
@@ -22,19 +26,21 @@ def unmatched_notes(ids: Iterable[str], companies: Iterable[str], what: str) -> 
     """
     known, wanted = set(ids), set(companies)
     absent, spare = sorted(wanted - known), sorted(known - wanted)
-    if not absent:
-        return []
-    alike = {_skeletons(name)[form]: name for form in (1, 0) for name in spare}
-    likely = {
-        name: alike[form] for name in absent for form in _skeletons(name)[::-1] if form in alike
-    }
-    for name in absent[:_SHOWN]:
-        if name not in likely and (close := get_close_matches(name, spare, n=1, cutoff=0.85)):
+    alike = {skeleton(name): name for name in spare}
+    # A company that is there may still lose the rows that spell it another way.
+    likely = {name: alike[skeleton(name)] for name in wanted if skeleton(name) in alike}
+    alike = {_without_exchange(name): name for name in spare} | alike
+    for number, name in enumerate(name for name in absent if name not in likely):
+        if match := alike.get(skeleton(name)) or alike.get(_without_exchange(name)):
+            likely[name] = match
+        elif number < _SHOWN and (close := get_close_matches(name, spare, n=1, cutoff=0.85)):
             likely[name] = close[0]
-    notes = [f"Companies that are not in the {what} ({len(absent):,}): {listed(absent, _SHOWN)}."]
+    notes = []
+    if absent:
+        notes.append(f"Companies not in the {what} ({len(absent):,}): {listed(absent, _SHOWN)}.")
     if likely:
         pairs = [f"{name} may be {other}" for name, other in sorted(likely.items())]
-        notes.append(f"Likely matches in the {what}: {listed(pairs, _SHOWN)}. Spell them alike.")
-    elif spare:
-        notes.append(f"Ids that are only in the {what}: {listed(spare, _SHOWN)}.")
+        notes.append(f"Likely matches: {listed(pairs, _SHOWN)}. Spell them alike in both files.")
+    elif spare and len(absent) == len(wanted):
+        notes.append(f"The other file has ids such as {listed(spare, 4)}.")
     return notes

@@ -11,6 +11,7 @@ import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.data.dates import periods_per_year
+from peermap.data.matching import skeleton
 from peermap.data.notes import Note, flag
 
 STALE_RETURNS = 9  # ten equal prices in a row
@@ -21,6 +22,7 @@ _SPLITS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100])
 def screen(table: pd.DataFrame, are_prices: bool) -> tuple[pd.DataFrame, list[Note]]:
     """Simple returns without holidays, padded prices or empty companies, and notes on them."""
     table, notes = _without_holidays(table, are_prices)
+    notes += _spellings(table.columns)
     if are_prices:
         if len(table) < 2:
             raise InputError("A return needs prices on two dates, and there are fewer.")
@@ -35,9 +37,9 @@ def screen(table: pd.DataFrame, are_prices: bool) -> tuple[pd.DataFrame, list[No
     table = table.loc[:, ~empty & ~constant]
     if table.empty:
         raise InputError("No company has a return other than 0, or prices on two dates in a row.")
-    gaps = _gaps(table)
+    notes += _gaps(table)
     table, padded = _without_padding(table)
-    return table, [*notes, *padded, *gaps, *_jumps(table), *_twins(table), *_calendar(table.index)]
+    return table, [*notes, *padded, *_jumps(table), *_twins(table), *_calendar(table.index)]
 
 
 def _days(dates: pd.DatetimeIndex) -> list[str]:
@@ -154,6 +156,14 @@ def _twins(returns: pd.DataFrame, stretch: int = 30) -> list[Note]:
     return flag("One series under several names, which would count more than once", names)
 
 
+def _spellings(companies: pd.Index) -> list[Note]:
+    alike = defaultdict(list)
+    for company in companies.tolist():
+        alike[skeleton(company)].append(company)
+    names = [" and ".join(ids) for ids in alike.values() if len(ids) > 1]
+    return flag("Ids that differ only in case or punctuation, kept apart", names)
+
+
 def _calendar(dates: pd.DatetimeIndex) -> list[Note]:
     periods = periods_per_year(dates)
     steps = np.diff(dates.to_numpy("datetime64[D]")).astype(int)
@@ -166,8 +176,8 @@ def _calendar(dates: pd.DatetimeIndex) -> list[Note]:
             "Dates too close to the one before for this frequency",
             _days(dates[1:][steps < usual / 3]),
         )
-    weekend = dates[dates.dayofweek >= 5]
+    weekend = dates[dates.day_of_week >= 5]
     text = "Dates on a Saturday or Sunday"
-    if (weekend.dayofweek == 6).all() and not (dates.dayofweek == 4).any():
+    if (weekend.day_of_week == 6).all() and not (dates.day_of_week == 4).any():
         text = "Sundays but no Fridays: local midnight written in UTC makes dates a day early"
     return notes + flag(text, _days(weekend))

@@ -10,9 +10,10 @@ from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
 from peermap.data import vendors
 from peermap.data.dates import is_date, read_dates
+from peermap.data.fields import field_key
 from peermap.data.files import frame_cells, list_files, naming, pick_sheet, read_sheets, stem
 from peermap.data.headers import has_dates
-from peermap.data.layouts import Quotes, as_long, field_key, read_layout
+from peermap.data.layouts import Quotes, read_layout
 from peermap.data.limits import MAX_CELLS, NoRowsError, check_size
 from peermap.data.notes import Note, flag, listed
 from peermap.data.values import distinct, key, read_numbers, refuse_unreadable
@@ -47,10 +48,10 @@ def read_source(
         notes += found
     else:
         parts, notes = _read_files(source, sheet, field)
+    if not any(part.cells.size for part in parts):
+        raise InputError("There are no data rows.")
     meaning, said = _meaning([part.field for part in parts])
     quotes = parts[0] if len(parts) == 1 else _stacked(parts)
-    if not quotes.cells.size:
-        raise InputError("There are no data rows.")
     dates = read_dates(quotes.dates, date_order)
     if np.isnat(dates).any():
         row = np.isnat(dates).argmax()
@@ -157,7 +158,7 @@ def _meaning(fields: list[str]) -> tuple[vendors.Field, list[Note]]:
 
 def _stacked(parts: list[Quotes]) -> Quotes:
     """Several tables as one, so that all of them settle the date order and decimal mark."""
-    parts = [as_long(part) for part in parts]
+    parts = [part.as_long() for part in parts]
     return replace(
         parts[0],
         dates=pd.concat([part.dates.astype("str") for part in parts]),

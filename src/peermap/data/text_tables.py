@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError
@@ -18,7 +20,7 @@ from peermap.data.files import (
     read_sheets,
 )
 from peermap.data.notes import listed
-from peermap.data.values import clean, counts_rows, distinct, key
+from peermap.data.values import clean, counts_rows, distinct, key, read_numbers
 
 
 def read_text_table(source: Any, required_columns: Sequence[str] = ()) -> pd.DataFrame:
@@ -27,8 +29,12 @@ def read_text_table(source: Any, required_columns: Sequence[str] = ()) -> pd.Dat
     Columns are named in lower case with underscores, and rows are numbered as in the file.
     If ``company`` is required, a column such as ``ticker`` or ``permno`` can stand for it.
     """
+    return _read(source, required_columns, keep_floats=False)
+
+
+def _read(source: Any, required_columns: Sequence[str], keep_floats: bool) -> pd.DataFrame:
     with naming(describe(source)):
-        table = _below_header(_cells(source, required_columns), required_columns)
+        table = _below_header(_cells(source, required_columns), required_columns, keep_floats)
         if "company" in required_columns:
             table = _with_company(table, required_columns)
         if absent := [name for name in required_columns if name not in table]:
@@ -48,7 +54,7 @@ def _cells(source: Any, required: Sequence[str]) -> Cells:
 
     def fits(cells: Cells) -> bool:
         return any(
-            _known_names(row, required)
+            _has_known_name(row, required)
             for row in [*cells.head, *cells.top()]
             if sum(map(bool, row)) > 1
         )
@@ -56,45 +62,60 @@ def _cells(source: Any, required: Sequence[str]) -> Cells:
     return pick_sheet(read_sheets(one_file(source)), None, fits)[1]
 
 
-def _known_names(row: list[Any], required: Sequence[str]) -> int:
-    return len({*map(key, row)} & {*required, *vendors.ID_NAMES, *vendors.DATE_NAMES})
+def _has_known_name(row: list[Any], required: Sequence[str]) -> bool:
+    return not {*required, *vendors.ID_NAMES, *vendors.DATE_NAMES}.isdisjoint(map(key, row))
 
 
-def _below_header(cells: Cells, required: Sequence[str]) -> pd.DataFrame:
-    body = cells.body
+def _header_row(top: list[list[str]], required: Sequence[str]) -> int:
+    """Titles are narrower than the table, or at least name none of its usual columns."""
+    filled = [sum(map(bool, row)) for row in top]
+    if not any(filled):
+        raise InputError("The table is empty.")
+    wide = [n for n, count in enumerate(filled) if count and count >= max(filled) / 2]
+    return max(wide[:10], key=lambda n: (filled[n] > 1, _has_known_name(top[n], required)))
+
+
+def _below_header(cells: Cells, required: Sequence[str], keep_floats: bool) -> pd.DataFrame:
     if cells.head:
-        header = [" ".join(parts) for parts in zip(*cells.head, strict=True)]
+        header, body = [" ".join(parts) for parts in zip(*cells.head, strict=True)], cells.body
     else:
         top = [[clean(cell) for cell in row] for row in cells.top()]
-        filled = [sum(map(bool, row)) for row in top]
-        if not any(filled):
-            raise InputError("The table is empty.")
-        # Titles are narrower than the table, or at least name none of its usual columns.
-        wide = [
-            n
-            for n, count in enumerate(filled)
-            if count > max(filled) / 2 or count == max(filled) - 1 > 0
-        ]
-        number = max(wide[:10], key=lambda n: (_known_names(top[n], required) > 0, filled[n] > 1))
-        header, body = top[number], body.iloc[number + 1 :]
-    text = pd.DataFrame({n: _cleaned(column) for n, column in body.items()}, index=body.index)
+        number = _header_row(top, required)
+        header, body = top[number], cells.body.iloc[number + 1 :]
+    # Ids and dates are whole, so a typed column with fractions can only hold figures.
+    floats = body.select_dtypes(float)
+    kept = floats.columns[(floats % 1 > 0).any()] if keep_floats else []
+    text = pd.DataFrame({n: cells if n in kept else _cleaned(cells) for n, cells in body.items()})
     text = text[(text != "").any(axis=1) & (text != header).any(axis=1)]
-    if len(header) > 1:
-        # A remark stands alone in its row, and reads as prose.
-        alone = (text.iloc[:, 1:] == "").all(axis=1)
-        text = text[~(alone & text.iloc[:, 0].str.contains(r"^#|: |^\S+ .* [a-z]"))]
-    names = [key(name) for name in header]
-    last_named = max((n for n, name in enumerate(names) if name), default=len(names))
+    text = text if cells.head or len(header) < 2 else _without_trimmings(text)
+    last_named = max((n for n, name in enumerate(header) if name), default=len(header))
     if (beyond := (text.iloc[:, last_named + 1 :] != "").any(axis=1)).any():
         raise InputError(
             f"Row {beyond.idxmax()} has more cells than the header. Put quotes around any text "
             "that holds the separator."
         )
-    text.columns = [name or f"unnamed_{n}" for n, name in enumerate(names)]
+    text.columns = [key(name) or f"unnamed_{n}" for n, name in enumerate(header)]
     if text.columns.has_duplicates:
         raise InputError(f"Two columns are named {text.columns[text.columns.duplicated()][0]}.")
     unnamed = [name for name in text if name.startswith("unnamed_")]
     return text.drop(columns=[n for n in unnamed if counts_rows(text[n]) or not any(text[n])])
+
+
+def _without_trimmings(text: pd.DataFrame) -> pd.DataFrame:
+    """Drop remarks, a first row of units and a last row of sums."""
+    alone = (text.iloc[:, 1:] == "").all(axis=1)
+    text = text[~(alone & text.iloc[:, 0].str.contains(r"^#|: |^\S+ .* [a-z]|^[-=_*`~ ]+$"))]
+    if len(text) < 2:
+        return text
+    first, second = (text.iloc[n].str.contains(r"\d") for n in (0, 1))
+    if text.iat[0, 0] == "" != text.iat[1, 0] and second.any() and not first.any():
+        text = text.iloc[1:]
+    if key(text.iat[-1, 0]) in vendors.TOTALS:  # but Total is also a company
+        with suppress(InputError):
+            numbers = read_numbers(text.iloc[:, 1:])[0]
+            if np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-3).any():
+                return text.iloc[:-1]
+    return text
 
 
 def _cleaned(cells: pd.Series) -> pd.Series:
@@ -138,9 +159,9 @@ def first_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
     return next((name for name in names if name in table), None)
 
 
-def company_rows(source: Any) -> pd.DataFrame:
-    """A text table in which every row names a company."""
-    table = read_text_table(source, ["company"])
+def company_rows(source: Any, keep_floats: bool = False) -> pd.DataFrame:
+    """A text table in which every row names a company. Typed floats can skip the text."""
+    table = _read(source, ["company"], keep_floats)
     with naming(describe(source)):
         if table.empty:
             raise InputError("There are no data rows.")
@@ -156,7 +177,7 @@ def without_repeats(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     table = table.drop_duplicates()
     if (again := table.duplicated(keys)).any():
         raise InputError(
-            f"Row {again.idxmax()} gives {table['company'][again].iloc[0]} a second time, with other "
+            f"Row {again.idxmax()} gives {table['company'][again].iloc[0]} again, with other "
             "values. Keep one row, or date each in a column named as_of."
         )
     return table

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,8 @@ def clean(cell: Any) -> str:
     return re.sub(r"^'(?=[=+\-@0])|^(\d+)\.0$|^=\"(.*)\"$", r"\1\2", text)
 
 
-def key(name: Any) -> str:
+@lru_cache(maxsize=50_000, typed=True)
+def key(name: Hashable) -> str:
     """A column name for matching: ``<Adj. Close>`` becomes ``adj_close``."""
     letters = unicodedata.normalize("NFKD", clean(name).replace("%", " percent "))
     bare = re.sub("[\u0300-\u036f]", "", letters).casefold()
@@ -60,10 +62,10 @@ def _number_pattern(mark: str) -> str:
 
 
 def _undecorated(text: pd.Series) -> pd.Series:
-    """Remove currency and percent signs, and read (1.5) as -1.5."""
+    """Remove currency and percent signs, and read (1.5) and 1.5- as -1.5."""
     text = text.str.normalize("NFKC").str.replace("[\u2212\u2013]", "-", regex=True)
     text = text.str.replace(r"\s*([$€£¥₹%]|USD|EUR|GBP|CHF)\s*|^'", "", regex=True)
-    return text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    return text.str.replace(r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2", regex=True)
 
 
 def _decimal_mark(text: pd.Series) -> str:

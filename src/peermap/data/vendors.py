@@ -68,7 +68,8 @@ FIELDS = {
     **_fields("retx dlyretx mthretx", Field("returns", "leaves out dividends", crsp=True)),
     **_fields(
         "close px_last price_close close_price closing_price close_last last_price last trdprc_1 "
-        "trade_close closing price prices p schlusskurs schluss kurs zamkniecie cloture dernier cierre",
+        "trade_close closing price prices p "
+        "schlusskurs schluss kurs zamkniecie cloture dernier cierre",
         Field("prices", _CLOSE),
     ),
     **_fields("prc dlyprc mthprc dlyclose", Field("prices", f"{_RAW}; export RET", crsp=True)),
@@ -83,7 +84,8 @@ OTHER_FIELDS = _words(
     "open high low volume vol openint per time dividends stock_splits capital_gains change mv vo "
     "px_open px_high px_low px_volume adj_open adj_high adj_low adj_volume adjopen adjhigh adjlow "
     "adjvolume divcash splitfactor vwap currency price_open price_high price_low eroffnung erster "
-    "change_percent trade_open trade_high trade_low trade_volume bid ask shrout hoch tief volumen otwarcie najwyzszy najnizszy wolumen"
+    "trade_open trade_high trade_low trade_volume bid ask shrout "
+    "hoch tief volumen otwarcie najwyzszy najnizszy wolumen"
 )
 
 MISSING = [
@@ -138,6 +140,7 @@ SNAPSHOT_NAMES = _words("as_of as_of_date asof date datum")
 JOINED_NAMES = _words("date_added date_first_added added joined mbrstartdt")
 PUBLISHED_NAMES = _words("filing_date filed rdq public_date")
 PERIOD_END_NAMES = _words("datadate period_end period_end_date fiscal_year fyear year period")
+TOTALS = _words("total totals grand_total sum summe gesamt somme totale totaal")
 RISK_FREE_NAMES = r"rf(_|$)|risk_?free"
 # Treasury bill and money market series of FRED and Yahoo, all quoted in percent a year.
 ANNUAL_PERCENT_RATES = r"^(dtb\d|dtb4wk|tb\dms|dgs\d+(mo)?|gs\d+m?|dff|fedfunds|sofr|irx)(_|$)"
