@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from peermap.core.errors import InputError
-from peermap.core.limits import check_company_count
+from peermap.core.limits import check_company_count, largest_perplexity
 from peermap.core.protocols import Floats
 
 EXAGGERATED_STEPS = 250
@@ -56,7 +56,7 @@ class TSNE:
         """Raise `InputError` if there are too few companies for the perplexity, or too many."""
         check_company_count(n_companies)
         if n_companies - 1 < 3 * self.perplexity:
-            largest = (n_companies - 1) // 3
+            largest = largest_perplexity(n_companies)
             advice = f"The largest legal whole perplexity is {largest}: set --perplexities."
             raise InputError(
                 f"Perplexity {self.perplexity:g} is too large for {n_companies} companies: t-SNE "

@@ -1,0 +1,87 @@
+"""kernlab's labels on maps, and whether R itself repeats them when the map is perturbed."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from peermap.core.limits import largest_perplexity
+from replication.parity.markets import Answer, Market, Question, Scope
+from replication.parity.r import call_r
+from replication.parity.tolerances import PERTURBATION, PERTURBATIONS
+
+# A label of -1 for every point stands for an error inside kernlab.
+_SPECC = """function(points, k, seed, width) tryCatch({
+    kpar <- if (is.character(width)) width else list(sigma = 1 / (2 * width^2))
+    set.seed(seed)
+    fit <- kernlab::specc(points, centers = k, kpar = kpar)
+    sigma <- if (identical(width, "local")) 1 else kernlab::kpar(kernlab::kernelf(fit))$sigma
+    list(as.integer(fit@.Data) - 1L, sqrt(1 / (2 * sigma)))
+}, error = function(error) list(rep(-1L, nrow(points)), 0))"""
+_SPIRALS = """function() {
+    data("spirals", package = "kernlab", envir = environment())
+    spirals
+}"""
+# Companies, maps, and automatic cases a map. R's time grows with the cube of the first.
+# The search skips widths only from 160 companies, so those sizes must stay.
+SIMULATED = [(315, 1, 2), (200, 2, 3), (160, 3, 4), (100, 3, 7), (80, 3, 9), (60, 9, 9), (45, 6, 9),
+             (30, 3, 9)]  # fmt: skip
+REAL = [(315, 1, 4), (200, 1, 4), (120, 1, 9), (90, 1, 9), (60, 2, 9), (40, 2, 9)]
+RECORDED = [(160, 3, 3), (80, 3, 6), (60, 3, 6), (30, 3, 6)]
+# From sectors that barely show to sectors so sharp that R seldom repeats itself.
+SECTOR_STRENGTHS = (0.25, 0.5, 1.0)
+
+Case = dict[str, Any]
+
+
+def questions(scope: Scope) -> list[Question]:
+    markets = [
+        (Market(size, 500, size + number, SECTOR_STRENGTHS[number % 3]), n_automatic)
+        for size, n_maps, n_automatic in (SIMULATED if scope.is_full else RECORDED)
+        for number in range(n_maps)
+    ]
+    markets += [
+        (Market(size, 1260, size + number, prices=scope.prices), n_automatic)
+        for size, n_maps, n_automatic in (REAL if scope.prices else [])
+        for number in range(n_maps)
+    ]
+    spirals = [partial(_ask_about_spirals, seed) for seed in (1, 2) if scope.is_full]
+    return spirals + [partial(_ask_about_market, *market) for market in markets]
+
+
+def _ask_about_market(market: Market, n_automatic: int) -> Answer:
+    """Map a market with Rtsne, and cluster it in all three width modes."""
+    from peermap_r import Rtsne
+
+    random = np.random.default_rng([market.seed, market.n_companies])
+    features = market.features()
+    perplexity = random.choice(range(3, min(53, largest_perplexity(len(features))) + 1, 5))
+    points = Rtsne(perplexity).embed(features, seed=market.seed)
+    fixed = float(pdist(points).mean() * random.uniform(0.05, 0.5))
+    cases = [
+        _ask(points, int(random.integers(2, 21)), int(random.integers(2**31)), width)
+        for width in ["automatic"] * n_automatic + ["local", fixed]
+    ]
+    return {"source": market.source, "points": points, "cases": cases}
+
+
+def _ask_about_spirals(seed: int) -> Answer:
+    """kernlab's own example: two spirals, in all three width modes."""
+    points = call_r(_SPIRALS)
+    cases = [_ask(points, 2, seed, width) for width in ("automatic", "local", 0.05)]
+    return {"source": "spirals", "points": points, "cases": cases}
+
+
+def _ask(points: np.ndarray, k: int, seed: int, width: str | float) -> Case:
+    labels, [chosen] = call_r(_SPECC, points, k, seed, width)
+    case = {"k": k, "seed": seed, "width": width, "labels": labels, "chosen": float(chosen)}
+    case["stable"] = bool(labels.min() >= 0)
+    noise = np.random.default_rng(seed).normal(0, PERTURBATION, (PERTURBATIONS, *points.shape))
+    for perturbed in points * (1 + noise):
+        again, _ = call_r(_SPECC, perturbed, k, seed, width)
+        case.setdefault("again", again)
+        case["stable"] &= np.array_equal(again, labels)
+        if not case["stable"]:
+            break
+    return case
