@@ -120,7 +120,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(start, run, sm
         client.wait_for_workers(2, timeout=120)
     Path("stall").touch()
     study = start(
-        f"peermap backtest {small_study} --clusterer stalling --scheduler {address} --jobs 1 --out out"
+        f"peermap backtest {small_study} --clusterer stalling --scheduler {address} --out out"
     )
     os.kill(wait_for(stalled)[0], signal.SIGKILL)
     Path("stall").unlink()

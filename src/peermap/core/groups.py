@@ -5,6 +5,8 @@ import numpy as np
 from peermap.core.compiled import kernel
 from peermap.core.protocols import Floats, Labels
 
+BLOCK_DAYS = 256
+
 
 def renumber(labels: Labels) -> Labels:
     """Number each row's groups from 0 in order of first appearance; negative labels stay -1.
@@ -36,25 +38,55 @@ def group_returns(returns: Floats, labels: Labels, n_groups: int) -> Floats:
 
     Labels run from 0 to ``n_groups - 1``; a company labelled -1 is left out.
     """
-    by_company = np.array(returns.T, dtype=np.float64, order="C")
+    by_company = np.require(returns.T, np.float64, ["C", "W"])
     return _group_means(by_company, np.array(labels, dtype=np.int32, order="C"), n_groups)
 
 
 @kernel()
 def _group_means(by_company: Floats, labels: Labels, n_groups: int) -> Floats:
-    n_companies, n_days = by_company.shape
-    means = np.zeros((len(labels), n_groups, n_days))
-    for grouping in range(len(labels)):
-        sizes = np.zeros(n_groups)
-        for company in range(n_companies):
-            group = labels[grouping, company]
-            if group >= 0:
-                sizes[group] += 1
-                total, own = means[grouping, group], by_company[company]
-                for day in range(n_days):
-                    total[day] += own[day]
-        for group in range(n_groups):
-            total, size = means[grouping, group], sizes[group]
-            for day in range(n_days):
-                total[day] /= size
+    n_groupings, n_days = len(labels), by_company.shape[1]
+    members, ends = _members(labels, n_groups)
+    means = np.empty((n_groupings, n_groups, n_days))
+    # A block of days stays in the processor's cache while every grouping reads it.
+    for first in range(0, n_days, BLOCK_DAYS):
+        block = by_company[:, first : first + BLOCK_DAYS].copy()
+        days = block.shape[1]
+        total = np.empty(days)
+        for grouping in range(n_groupings):
+            own = members[grouping]
+            for group in range(n_groups):
+                start, stop = ends[grouping, group], ends[grouping, group + 1]
+                fours = start + (stop - start) // 4 * 4
+                for day in range(days):
+                    total[day] = 0.0
+                for at in range(start, fours, 4):  # four at a time, to write a quarter as often
+                    a, b, c, d = own[at], own[at + 1], own[at + 2], own[at + 3]
+                    for day in range(days):
+                        total[day] += (block[a, day] + block[b, day]) + (
+                            block[c, day] + block[d, day]
+                        )
+                for at in range(fours, stop):
+                    a = own[at]
+                    for day in range(days):
+                        total[day] += block[a, day]
+                mean, share = means[grouping, group, first:], 1 / (stop - start)
+                for day in range(days):
+                    mean[day] = total[day] * share
     return means
+
+
+@kernel()
+def _members(labels: Labels, n_groups: int) -> tuple[Labels, Labels]:
+    """Each row's companies in order of group; group g is ``ends[g]`` to ``ends[g + 1]``."""
+    members = np.empty(labels.shape, dtype=np.uint32)
+    ends = np.zeros((len(labels), n_groups + 2), dtype=np.int64)
+    for row in range(len(labels)):
+        for group in labels[row]:
+            ends[row, group + 2] += group >= 0
+        for group in range(n_groups):
+            ends[row, group + 2] += ends[row, group + 1]
+        for company, group in enumerate(labels[row]):
+            if group >= 0:
+                members[row, ends[row, group + 1]] = company
+                ends[row, group + 1] += 1
+    return members, ends

@@ -156,8 +156,9 @@ class Plugin:
     def _invested(self, weights: Floats) -> Floats:
         # A sum of -1 is a fully invested short position. NaN, meaning no answer, passes.
         with np.errstate(invalid="ignore"):
-            totals = weights.sum(axis=-1)
-            wrong = np.abs(np.abs(totals) - 1) > 1e-4 * np.abs(weights).sum(axis=-1)
+            ones = np.ones(weights.shape[-1])  # a product sums short rows faster than sum() does
+            totals = weights @ ones
+            wrong = np.abs(np.abs(totals) - 1) > 1e-4 * (np.abs(weights) @ ones)
         if wrong.any():
             total = np.extract(wrong, totals)[0]
             raise BrokenContractError(f"{self} returned weights that sum to {total:.6g}, not 1.")

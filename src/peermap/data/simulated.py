@@ -22,6 +22,11 @@ class SimulatedMarket:
         return self.industries["sim"].str[:2].astype(int).rename("sector") - 10
 
 
+def is_simulated(companies: pd.Index) -> bool:
+    """Whether these are the ids of `simulate_market`, so that outputs can say so."""
+    return bool(companies.str.fullmatch(r"SIM\d{5}").all())
+
+
 def simulate_market(
     n_companies: int = 120,
     n_days: int = 2016,

@@ -39,7 +39,7 @@ def allocate(
     counts = labels.max(axis=1) + 1
     weights = np.zeros((len(days), len(labels), max(counts.max(), 1)))
     expected = np.zeros((len(days), len(labels)))
-    past = history[days[0] - window : days[-1]]
+    past = np.asfortranarray(history[days[0] - window : days[-1]])  # as group_returns reads it
     offsets = [day - days[0] for day in days]
     causes: list[str] = []
     for count in map(int, np.unique(counts[counts > 0])):

@@ -15,6 +15,9 @@ from peermap.portfolios.capped import CappedTangency
 from peermap.portfolios.classic import MinimumVariance
 from peermap.statistics.sharpe import sharpe_ratio
 
+CAPPED_TANGENCY = Plugin("model", "capped-tangency", CappedTangency())
+MINIMUM_VARIANCE = Plugin("model", "min-variance", MinimumVariance())
+
 
 @dataclass(frozen=True)
 class _PortfolioObjective:
@@ -30,7 +33,7 @@ class _PortfolioObjective:
             )
         if self.validation_weights not in ("frozen", "rolling"):
             raise InputError(
-                f"validation_weights must be 'frozen' or 'rolling', not {self.validation_weights!r}."
+                f"validation_weights is 'frozen' or 'rolling', not {self.validation_weights!r}."
             )
 
     def _later_returns(
@@ -50,8 +53,7 @@ class _PortfolioObjective:
         sizes = np.bincount(slots.ravel())[slots]
         by_company = (weights.ravel()[slots] / sizes for weights in allocation.weights)
         if is_frozen:
-            # Not BLAS, whose rounding would depend on a grouping's place in the batch.
-            return np.einsum("dc,gc->dg", np.ascontiguousarray(future), next(by_company))
+            return future @ next(by_company).T
         return np.array(
             [(held * day).sum(axis=1) for held, day in zip(by_company, future, strict=True)]
         )
@@ -69,7 +71,7 @@ class SharpeRatio(_PortfolioObjective):
         "frozen" holds the weights from the last training days; "rolling" renews them each day.
     """
 
-    model: Plugin = Plugin("model", "capped-tangency", CappedTangency())
+    model: Plugin = CAPPED_TANGENCY
 
     def score(self, train: pd.DataFrame, later: pd.DataFrame, groupings: pd.DataFrame) -> Floats:
         """Annualised Sharpe ratios."""
@@ -80,7 +82,7 @@ class SharpeRatio(_PortfolioObjective):
 class LowVariance(_PortfolioObjective):
     """Minus the variance of the model's portfolio on the later days."""
 
-    model: Plugin = Plugin("model", "min-variance", MinimumVariance())
+    model: Plugin = MINIMUM_VARIANCE
 
     def score(self, train: pd.DataFrame, later: pd.DataFrame, groupings: pd.DataFrame) -> Floats:
         """Annualised variances, negated so that higher is better."""

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from peermap.benchmarks.shuffled import shuffle
 from peermap.core.errors import PluginError
 from peermap.core.plugin import Plugin
-from peermap.core.protocols import Floats, Labels
+from peermap.core.protocols import Labels
 from peermap.core.seeds import derive_seed
 from peermap.engine.candidates import Fold, score_groupings
 from peermap.engine.selection import Decision, best_position, decide_each
@@ -71,31 +72,35 @@ def _best_shuffles(
 
 
 def review_selections(plan: Plan, sample: Sample, decisions: Sequence[Decision]) -> pd.DataFrame:
-    """Score every candidate on its test days, after the choice, to see if validation foretold it."""
+    """Score every candidate on its test days, after the choice: did validation foretell it?"""
     tasks = (
-        (plan.objective, _test_fold(plan, sample, refit), decision.labels)
+        (plan.objective, _test_fold(plan, sample, refit), decision)
         for refit, decision in zip(plan.refits, decisions, strict=True)
     )
-    results = plan.workers.map(score_groupings, tasks, len(decisions), "Reviewing the choices")
+    reviews = plan.workers.map(_review, tasks, len(decisions), "Reviewing the choices")
+    table = pd.DataFrame([row for review in reviews for row in review])
+    return table.rename(columns={"score": "validation_score"})
+
+
+def _review(objective: Plugin, test: Fold, decision: Decision) -> list[dict[str, Any]]:
+    test_scores, _ = score_groupings(objective, test, decision.labels)
+    candidates = decision.candidates.assign(test_score=test_scores)
+    overall = best_position(candidates["score"].to_numpy())
     rows = []
-    for refit, decision, (test_scores, _) in zip(plan.refits, decisions, results, strict=True):
-        candidates = decision.candidates.assign(test_score=test_scores)
-        overall = best_position(candidates["score"].to_numpy())
-        for count, row in winning_rows(decision).items():
-            rivals = candidates[candidates["groups"] == count]
-            rows.append(
-                ({} if row is None else candidates.loc[row].to_dict())
-                | {
-                    "start": sample.returns.index[refit.days.start],
-                    "groups": count,
-                    "chosen": row is not None and row == overall,
-                    "candidates": len(rivals),
-                    "failed": rivals["score"].isna().sum(),
-                    "rank_correlation": _rank_correlation(rivals[["score", "test_score"]]),
-                }
-            )
-    table = pd.DataFrame(rows).rename(columns={"score": "validation_score"})
-    return table[["start", *table.columns.drop("start")]]
+    for count, row in winning_rows(decision).items():
+        rivals = candidates.loc[candidates["groups"] == count, ["score", "test_score"]]
+        rows.append(
+            {"start": test.later.index[0]}
+            | (dict.fromkeys(candidates, np.nan) if row is None else candidates.loc[row].to_dict())
+            | {
+                "groups": count,
+                "chosen": row is not None and row == overall,
+                "candidates": len(rivals),
+                "failed": rivals["score"].isna().sum(),
+                "rank_correlation": rivals.corr("spearman").iloc[0, 1],
+            }
+        )
+    return rows
 
 
 def _test_fold(plan: Plan, sample: Sample, refit: Refit) -> Fold:
@@ -104,7 +109,3 @@ def _test_fold(plan: Plan, sample: Sample, refit: Refit) -> Fold:
     excess = returns.sub(sample.risk_free.iloc[rows], axis="index")
     split = plan.schedule.training
     return Fold(refit.key, pd.DataFrame(index=refit.companies), excess[:split], excess[split:])
-
-
-def _rank_correlation(scores: pd.DataFrame) -> Floats:
-    return scores.dropna().corr("spearman").iloc[0, 1]

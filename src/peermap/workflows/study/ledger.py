@@ -13,9 +13,10 @@ from peermap.core.seeds import derive_seed
 from peermap.engine.walk_forward import Market, Period, Track, walk_forward
 from peermap.engine.workers import Workers
 from peermap.portfolios.classic import EqualWeight
+from peermap.statistics.roles import AUTO, EQUAL_WEIGHTS
 from peermap.statistics.sharpe import bootstrap_standard_error, sharpe_ratio
 from peermap.statistics.trading import after_costs, trading_figures
-from peermap.workflows.study.strategies import CHOSEN, EQUAL_WEIGHTS, Strategies, split_name
+from peermap.workflows.study.strategies import Strategies, split_name
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Ledger:
                 | {"family": family, "paths": own.shape[1]},
                 {"strategy": name} | _means(trading, paths),
                 net[:, first].copy(),
-                track.weights if name == CHOSEN else None,
+                track.weights if name == AUTO else None,
                 track.causes,
             )
             first = paths.stop
@@ -127,6 +128,6 @@ def tabulate(
         "table": pd.DataFrame([o.row for o in first.values()]).join(spread, on="strategy"),
         "trading": pd.DataFrame([outcome.trading for outcome in first.values()]),
         "returns": pd.DataFrame(returns, index=dates.rename("date")),
-        "weights": pd.DataFrame(first[CHOSEN].weights, dates.rename("date"), companies),
+        "weights": pd.DataFrame(first[AUTO].weights, dates.rename("date"), companies),
         "seeds": seeds,
     }

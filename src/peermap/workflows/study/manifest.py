@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from peermap.data.simulated import is_simulated
 from peermap.engine.selection import Decision
 from peermap.report.folder import run_id
 from peermap.workflows.study.ledger import Outcome
@@ -47,9 +48,9 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
         ],
         "data": {
             "source": panel.source,
-            "read_with": dict(getattr(panel, "options", {})),
+            "read_with": dict(panel.options),
             "sha256": panel.digest,
-            "simulated": command == "demo",
+            "simulated": is_simulated(sample.returns.columns),
             "companies": sample.returns.shape[1],
             "dates": [_day(dates[0]), _day(dates[-1])],
             "periods_per_year": panel.periods_per_year,

@@ -11,11 +11,12 @@ from peermap.core.groups import renumber
 from peermap.core.protocols import Labels
 from peermap.core.seeds import derive_seed
 from peermap.engine.selection import Decision, best_position
+from peermap.statistics.roles import AUTO, EQUAL_WEIGHTS
 from peermap.workflows.study.choosing import winning_rows
 from peermap.workflows.study.plan import Plan
 from peermap.workflows.study.sample import Refit, Sample
 
-CHOSEN, FULL_MODEL, EQUAL_WEIGHTS = "TS_auto", "MW_full", "N_full"
+FULL_MODEL = "MW_full"
 
 # From a strategy's name to its labels (periods, paths, companies); -1 marks no group.
 Strategies = dict[str, Labels]
@@ -77,11 +78,13 @@ def form_strategies(
 def _winners(sample: Sample, decision: Decision, as_of: pd.Timestamp) -> dict[str, Labels]:
     """The winners (1, companies) with the expert's corrections, less excluded companies."""
     rows = {f"TS_{count}": row for count, row in winning_rows(decision).items()}
-    rows[CHOSEN] = best_position(decision.candidates["score"].to_numpy())
+    rows[AUTO] = best_position(decision.candidates["score"].to_numpy())
     winners = {}
     for name, row in rows.items():
         groups = pd.Series(-1 if row is None else decision.labels[row], index=decision.companies)
-        winners[name] = sample.corrections.apply(groups, as_of).to_numpy()[None]
+        if len(sample.corrections.table):
+            groups = sample.corrections.apply(groups, as_of)
+        winners[name] = groups.to_numpy()[None]
     return winners
 
 

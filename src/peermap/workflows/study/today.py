@@ -12,12 +12,13 @@ from peermap.data.holdings import read_holdings
 from peermap.data.panel import read_panel
 from peermap.engine.walk_forward import Period, walk_forward
 from peermap.report.folder import claim_folder, write_csv, writing_folder
+from peermap.statistics.roles import AUTO
 from peermap.workflows.study.choosing import decide_refits
 from peermap.workflows.study.manifest import describe
 from peermap.workflows.study.plan import make_plan
 from peermap.workflows.study.sample import Sample, load_sample
 from peermap.workflows.study.settings import Settings
-from peermap.workflows.study.strategies import CHOSEN, form_strategies
+from peermap.workflows.study.strategies import form_strategies
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def weights(returns: Any, *, as_of: Any = None, holdings: Any = None, **settings
     folder = parsed.out and claim_folder(parsed.out, "weights", manifest["run"])
 
     labels = form_strategies(plan, sample, decide_refits(plan, parsed.seed), [{}], parsed.seed)
-    periods = list(map(Period, sample.periods(plan.refits[0]), labels[CHOSEN]))
+    periods = list(map(Period, sample.periods(plan.refits[0]), labels[AUTO]))
     track = walk_forward(sample.market, periods, plan.model, schedule)
     if np.isnan(track.expected[-1, 0]):
         raise PluginError(

@@ -113,7 +113,8 @@ def _panel(study: Study, prices: Any) -> Panel:
         return read_panel(prices)
     if prices is not None:
         return read_panel(prices, **data["read_with"])
-    source = Path(str(study.folder)) / "prices.csv" if data["simulated"] else data["source"]
+    is_demo = study.manifest["command"] == "demo"
+    source = Path(str(study.folder)) / "prices.csv" if is_demo else data["source"]
     try:
         return read_panel(source, **data["read_with"])
     except (InputError, OSError) as error:
