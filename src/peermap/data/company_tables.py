@@ -6,7 +6,7 @@ import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.data import vendors
-from peermap.data.dates import parse_dates
+from peermap.data.dates import is_date, parse_dates
 from peermap.data.files import describe, naming
 from peermap.data.industries import Industries, read_industries
 from peermap.data.matching import unmatched_notes
@@ -94,7 +94,9 @@ def read_membership(source: Any) -> pd.DataFrame:
     start = first_column(table, ["start", *vendors.JOINED_NAMES, *vendors.START_NAMES])
     end = first_column(table, vendors.END_NAMES)
     with naming(describe(source)):
-        if not start and (unknown := [n for n in table if n != end and "date" in n]):
+        others = table.drop(columns=["company", start, end], errors="ignore")
+        unknown = [name for name in others if any(map(is_date, others[name].unique()))]
+        if unknown and not (start and end):
             raise InputError(f"Cannot tell what {unknown[0]} means. Name the dates start and end.")
         text = table[["company"]].assign(start=table.get(start, ""), end=table.get(end, ""))
         spells = text.assign(**parse_dates(text[["start", "end"]]))

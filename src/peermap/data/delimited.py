@@ -21,9 +21,10 @@ def split_text(data: bytes) -> tuple[pd.DataFrame, pd.Series]:
     """The cells, and the number of fields in each row, by row number from 1."""
     fits = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=2)
     # Valid UTF-8 is no accident, although its symbols may score worse than their garbled forms.
+    # A lone accent fits Cyrillic as well as anything.
     decoded = min(
         fits,
-        key=lambda fit: (fit.encoding != "utf_8", fit.chaos, fit.encoding != "cp1252"),
+        key=lambda fit: (fit.encoding != "utf_8", fit.chaos, fit.encoding == "cp1251"),
         default=None,
     )
     if decoded is None:
@@ -41,7 +42,7 @@ def split_text(data: bytes) -> tuple[pd.DataFrame, pd.Series]:
     if separator == " ":
         text = re.sub(r"(?m)^ +| +(?= |\r?$)", "", text)
     elif f'{separator} "' in head:
-        text = re.sub(f'(?<=[{separator}]) +"', '"', text)
+        text = re.sub(f'("[^"]*")|(?<=[{separator}]) +(?=")', r"\1", text)  # outside quotes
     return _grid(text, separator, width)
 
 

@@ -98,7 +98,7 @@ def read_industries(source: Any, *, column: str | None = None) -> Industries:
             index=text.index,
         )
         values = text.drop(columns="company")
-        values = values.mask(values.apply(is_missing)).dropna(axis=1, how="all")
+        values = values.mask(values.apply(_is_blank)).dropna(axis=1, how="all")
         values = values.assign(**{n: _plain_codes(values[n]) for n in values if _scheme(n)})
         codes, labels = _choose(values, column)
         levels = _code_levels(values[codes]) if codes else values[labels]
@@ -109,6 +109,15 @@ def read_industries(source: Any, *, column: str | None = None) -> Industries:
         table = table.loc[without_repeats(table[used], ["company", "start"]).index]
     table = table.sort_values(["start", "company"], na_position="first", ignore_index=True)
     return Industries(table, tuple(levels.columns), tuple(labels))
+
+
+def _is_blank(cells: pd.Series) -> pd.Series:
+    """NA is no industry, but it is a ticker."""
+    return (
+        cells == ""
+        if cells.name in vendors.ID_NAMES and cells.name != "code"
+        else is_missing(cells)
+    )
 
 
 def _scheme(name: str) -> str | None:

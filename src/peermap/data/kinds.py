@@ -101,8 +101,11 @@ def _guess(table: pd.DataFrame, numbers: Numbers) -> str:
         # Prices wander, so that a step is small beside their range. Returns jump about.
         steps = sample.diff().abs().mean()
         jumpiness = (steps / (sample - sample.mean()).abs().mean()).median()
-        if size > 0.5 and abs(size - 1) < 0.05 and jumpiness > 1.2 and len(table) > 20:
-            raise InputError(f"The numbers look like 1 plus a return. Subtract 1. Or: {_ASK}")
+        if 0.5 < size < 3 and jumpiness > 1.2 and len(table) > 20:
+            raise InputError(
+                f"The numbers jump about too much for prices. If each is 1 plus a return, "
+                f"subtract 1. {_ASK}"
+            )
         if size > 0.5 or (jumpiness < 0.5 and not negative):
             return "prices"
     if size > 0.1 and re.search(vendors.PERCENT_TITLE, numbers.titles, re.IGNORECASE):

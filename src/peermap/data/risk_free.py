@@ -34,7 +34,7 @@ def read_risk_free(source: Any, dates: pd.DatetimeIndex, periods_per_year: int) 
         return pd.Series(_constant(str(source), periods_per_year), index=dates)
     with naming(describe(source)):
         rates, own_periods = _dated_rates(source)
-        reach = pd.Timedelta(days=max(10, 366 // own_periods))
+        reach = pd.Timedelta(days=max(10, 380 // own_periods))
         if rates.index[0] - reach > dates[0] or rates.index[-1] + reach < dates[-1]:
             raise InputError(
                 f"The rates run from {rates.index[0]:%Y-%m-%d} to {rates.index[-1]:%Y-%m-%d}, but "

@@ -138,8 +138,10 @@ END_NAMES = _words(
 )
 SNAPSHOT_NAMES = _words("as_of as_of_date asof date datum")
 JOINED_NAMES = _words("date_added date_first_added added joined mbrstartdt")
-PUBLISHED_NAMES = _words("filing_date filed rdq public_date")
-PERIOD_END_NAMES = _words("datadate period_end period_end_date fiscal_year fyear year period")
+PUBLISHED_NAMES = _words("filing_date filed rdq public_date publish_date report_date snapshot_date")
+PERIOD_END_NAMES = _words(
+    "datadate period_end period_end_date period_ending fiscal_date_ending fiscal_year fyear year"
+)
 TOTALS = _words("total totals grand_total sum summe gesamt somme totale totaal")
 RISK_FREE_NAMES = r"rf(_|$)|risk_?free"
 # Treasury bill and money market series of FRED and Yahoo, all quoted in percent a year.

@@ -121,8 +121,13 @@ def _unique(ids: dict[int, str], sheet: Sheet) -> dict[int, str]:
     for column, company in ids.items():
         if company in columns or _NO_NAME.fullmatch(company):
             if not _is_empty(sheet, column):
-                fault = f"repeats the name {company}" if company in columns else "has no name"
-                raise InputError(f"Column {column + 1} {fault}. Rename or remove it.")
+                row = (~is_missing(as_text(sheet.body[column]))).idxmax()
+                raise InputError(
+                    f"Column {column + 1} repeats the name {company}. Rename or remove it."
+                    if company in columns
+                    else f"Column {column + 1} has no name, but a value in row {row}. Name the "
+                    "column, or look for a stray separator in that row."
+                )
             company = f"{company or 'unnamed'} (column {column + 1})"
         columns[company] = column
     return {column: company for company, column in columns.items()}
