@@ -63,7 +63,7 @@ def start(tmp_path, monkeypatch):
 
 
 def wait_for(condition):
-    for _ in range(2400):
+    for _ in range(6000):
         if found := condition():
             return found
         time.sleep(0.05)

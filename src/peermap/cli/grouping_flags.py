@@ -10,7 +10,7 @@ import typer
 from peermap.cli import options
 from peermap.cli.console import say
 from peermap.cli.inputs import load
-from peermap.cli.study_flags import _options as parse_assignments
+from peermap.cli.options import parse_assignments
 from peermap.core.errors import InputError
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -67,3 +68,23 @@ def parse_numbers(text: str) -> list[float]:
         return [float(part) for part in text.split(",")]
     except ValueError:
         raise InputError(f"Cannot read {text!r} as numbers. Write them as 3,8,13.") from None
+
+
+def parse_assignments(assignments: list[str], options: dict[str, Any]) -> dict[str, Any]:
+    """Add each ``plugin.setting=a,b`` to `options`."""
+    for assignment in assignments:
+        name, _, values = assignment.partition("=")
+        plugin, _, setting = name.strip().rpartition(".")
+        if not (plugin and setting and values):
+            raise InputError(f"Cannot read --set {assignment}. Write it as pca.n_components=2,5.")
+        axis = [parse_value(value.strip()) for value in values.split(",")]
+        options.setdefault(plugin, {})[setting.replace("-", "_")] = axis
+    return options
+
+
+def parse_value(text: str) -> Any:
+    """A number or truth value as TOML would read it, or else the text."""
+    try:
+        return tomllib.loads(f"value = {text.lower()}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text

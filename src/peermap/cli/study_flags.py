@@ -1,6 +1,5 @@
 """The flags of a study. They are the API's keywords, and None leaves the default."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,11 +15,12 @@ from peermap.cli.options import (
     Perplexities,
     Restarts,
     Seed,
+    parse_assignments,
     parse_counts,
     parse_numbers,
+    parse_value,
     with_options,
 )
-from peermap.core.errors import InputError
 
 DATA, GROUPS, WINDOWS = "Data", "Making groups", "Windows, in rows of returns"
 TRADING, RIVALS, RUNNING = "Trading", "Rivals and inference", "Running"
@@ -82,11 +82,12 @@ def _settings(
     return settings | {
         "groups": groups and parse_counts(groups),
         "perplexities": perplexities and parse_numbers(perplexities),
-        "risk_free": risk_free and (risk_free if Path(risk_free).exists() else _value(risk_free)),
+        "risk_free": risk_free
+        and (risk_free if Path(risk_free).exists() else parse_value(risk_free)),
         "embedder": _names(embedder),
         "clusterer": _names(clusterer),
         "benchmarks": [] if benchmarks == ["none"] else _names(benchmarks),
-        "options": _options(options or [], options_in(config)),
+        "options": parse_assignments(options or [], options_in(config)),
         "progress": True,
     }
 
@@ -96,22 +97,3 @@ takes_settings = with_options("settings", _settings)
 
 def _names(flags: Names) -> Names:
     return [name.strip() for flag in flags for name in flag.split(",")] if flags else None
-
-
-def _options(assignments: list[str], options: dict[str, Any]) -> dict[str, Any]:
-    for assignment in assignments:
-        name, _, values = assignment.partition("=")
-        plugin, _, setting = name.strip().rpartition(".")
-        if not (plugin and setting and values):
-            raise InputError(f"Cannot read --set {assignment}. Write it as pca.n_components=2,5.")
-        axis = [_value(value.strip()) for value in values.split(",")]
-        options.setdefault(plugin, {})[setting.replace("-", "_")] = axis
-    return options
-
-
-def _value(text: str) -> Any:
-    """A number or truth value as TOML would read it, or else the text."""
-    try:
-        return tomllib.loads(f"value = {text.lower()}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text

@@ -12,7 +12,6 @@ from peermap.workflows.study.plan import Plan
 from peermap.workflows.study.sample import Sample
 
 PERPLEXITIES = (6, 12, 30, 60)
-CLUSTERED_PERPLEXITY = 12
 GROUPS_OF_FIGURE = {2: 10, 3: 16}
 MAP_COLUMNS = ["perplexity", "company", "x", "y"]
 GROUP_COLUMNS = ["figure", "perplexity", "company", "industry", "group"]
@@ -23,11 +22,12 @@ def draw_maps(plan: Plan, sample: Sample) -> tuple[pd.DataFrame, pd.DataFrame]:
     window = sample.window(len(sample.returns), plan.schedule.training)
     companies, seed = window.columns, derive_seed(plan.settings.seed, "figures")
     uses_tsne = any("perplexity" in embedder.settings for embedder in plan.search.embedders)
-    if not uses_tsne or largest_perplexity(len(companies)) < CLUSTERED_PERPLEXITY:
+    legal = [value for value in PERPLEXITIES if value <= largest_perplexity(len(companies))]
+    if not (uses_tsne and legal):
         return pd.DataFrame(columns=MAP_COLUMNS), pd.DataFrame(columns=GROUP_COLUMNS)
     features = to_features(window, plan.settings.features).to_numpy()
-    legal = [value for value in PERPLEXITIES if value <= largest_perplexity(len(companies))]
-    tasks = [(features, perplexity, seed) for perplexity in legal]
+    clustered = legal[:2][-1]  # the paper's 12, if there are enough companies
+    tasks = [(features, perplexity, perplexity == clustered, seed) for perplexity in legal]
     drawn = dict(zip(legal, plan.workers.map(_map, tasks, len(tasks), "Drawing maps"), strict=True))
     industry = pd.array([None] * len(companies), dtype="str")
     if sample.industries is not None:
@@ -40,20 +40,22 @@ def draw_maps(plan: Plan, sample: Sample) -> tuple[pd.DataFrame, pd.DataFrame]:
         pd.DataFrame(
             {
                 "figure": figure,
-                "perplexity": CLUSTERED_PERPLEXITY,
+                "perplexity": clustered,
                 "company": companies,
                 "industry": industry,
                 "group": labels,
             }
         )
-        for figure, labels in drawn[CLUSTERED_PERPLEXITY][1].items()
+        for figure, labels in drawn[clustered][1].items()
     ]
     return pd.concat(maps, ignore_index=True), pd.concat(groups, ignore_index=True)
 
 
-def _map(features: Floats, perplexity: int, seed: int) -> tuple[Floats, dict[int, list[int]]]:
+def _map(
+    features: Floats, perplexity: int, is_clustered: bool, seed: int
+) -> tuple[Floats, dict[int, list[int]]]:
     points = TSNE(perplexity).embed(features, seed=seed)
-    counts = GROUPS_OF_FIGURE if perplexity == CLUSTERED_PERPLEXITY else {}
+    counts = GROUPS_OF_FIGURE if is_clustered else {}
     return points, {
         figure: specc(points, count, seed=seed).labels.tolist() for figure, count in counts.items()
     }
