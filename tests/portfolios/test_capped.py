@@ -122,6 +122,11 @@ def test_shrinkage_uses_scikit_learns_ledoit_wolf_covariance(n_groups):
     assert Shrinkage(shrink_means=False).weights(returns) == pytest.approx(expected, abs=1e-8)
 
 
+def test_a_word_is_not_taken_for_true():
+    with pytest.raises(peermap.InputError, match="true or false, not 'no'"):
+        Shrinkage(shrink_means="no")
+
+
 def test_shrunk_means_are_nearer_the_truth():
     truth = np.random.default_rng(0).normal(0, 0.001, 400)
     noise = np.random.default_rng(1).normal(0, 0.001 * np.sqrt(120), (120, 400))

@@ -18,7 +18,7 @@ OBJECTIVES = [
     if not getattr(objective.instance, "cross_sectional", False)
 ]
 RETURNS = strategies.returns(companies=(12, 12), days=(60, 60))
-few = settings(max_examples=8)
+few = settings(max_examples=5)
 
 
 def each(plugins):

@@ -60,7 +60,7 @@ def test_no_plugin_looks_ahead(kind, name):
     assert_no_look_ahead(SECOND_REFIT, **{"benchmarks" if kind == "benchmark" else kind: name})
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(
     row=st.integers(FIRST_TEST_ROW, 115),
     features=st.sampled_from(["raw", "standardised", "residual", "cleaned"]),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peermap.core.errors import InputError
 from peermap.core.protocols import Floats
 from peermap.portfolios.capped import check_cap
 from peermap.portfolios.max_sharpe import max_sharpe_from_days
@@ -27,6 +28,8 @@ class Shrinkage:
 
     def __post_init__(self) -> None:
         check_cap(self.max_leverage)
+        if self.shrink_means not in (True, False):
+            raise InputError(f"shrink_means must be true or false, not {self.shrink_means!r}.")
 
     def weights(self, returns: Floats) -> Floats:
         """Map returns (days, groups) to weights (groups,) that sum to 1."""
