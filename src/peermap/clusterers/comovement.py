@@ -18,6 +18,8 @@ UNPLACED = -1
 # A smaller gain in fit is no reason to leave the earlier groups: seeds alone differ by as much.
 STEADY_MARGIN = 0.005
 
+Start = tuple[Labels, Floats]  # a sample of the companies, and their Ward tree
+
 
 @dataclass(frozen=True)
 class Comovement:
@@ -38,7 +40,7 @@ class Comovement:
         gram = centred_gram(points)
         labels = np.empty((len(n_groups), len(seeds), len(points)), dtype=np.int32)
         for column, seed in enumerate(seeds):
-            trees: dict[int, list[tuple[Labels, Floats]]] = {}
+            trees: dict[int, list[Start]] = {}
             for row, k in enumerate(n_groups):
                 size = min(len(points), max(START_COMPANIES, 4 * k))
                 if size not in trees:
@@ -46,9 +48,9 @@ class Comovement:
                 labels[row, column] = _best_start(gram, trees[size], k)
         return renumber(labels)
 
-    def _trees(self, points: Floats, size: int, seed: int) -> list[tuple[Labels, Floats]]:
+    def _trees(self, points: Floats, size: int, seed: int) -> list[Start]:
         random = np.random.default_rng(seed)
-        trees = []
+        trees: list[Start] = []
         for _ in range(self.starts):
             sample = random.permutation(len(points))[:size]
             weights = random.exponential(size=points.shape[1])
@@ -69,7 +71,7 @@ def steadied(points: Floats, fresh: Labels, earlier: Labels) -> Labels:
     return updated if improve(gram, updated, k) >= to_beat * (1 - STEADY_MARGIN) else fresh
 
 
-def _best_start(gram: Floats, trees: list[tuple[Labels, Floats]], k: int) -> Labels:
+def _best_start(gram: Floats, trees: list[Start], k: int) -> Labels:
     labels = np.full((len(trees), len(gram)), UNPLACED)
     fits = []
     for start, (sample, tree) in zip(labels, trees, strict=True):

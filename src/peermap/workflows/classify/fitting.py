@@ -40,7 +40,7 @@ def validation_fold(evidence: Evidence, universe: Universe, scaling: str) -> Fol
     if evidence.precedes_features(split):  # then the returns alone must choose
         evidence = replace(evidence, features=None)
     earlier = _whole(evidence.until(split).snapshot(scaling))
-    later = evidence.returns.loc[universe.window.index[-held_out:], earlier.features.index]
+    later = universe.window.tail(held_out).reindex(columns=earlier.features.index)
     return Fold("validation", earlier.features, earlier.train, later)
 
 

@@ -74,7 +74,7 @@ class Method:
 def read_counts(n_groups: Any) -> list[int]:
     """The distinct numbers of groups in a number or a collection of numbers, in order."""
     counts = list(n_groups) if np.iterable(n_groups) else [n_groups]
-    if not counts or not all(isinstance(count, Integral) and count >= 1 for count in counts):
+    if not counts or not all(isinstance(count, Integral) and int(count) >= 1 for count in counts):
         raise InputError(f"n_groups must be one or more whole numbers from 1, not {n_groups!r}.")
     return sorted(set(map(int, counts)))
 

@@ -54,7 +54,7 @@ class Classifier:
         firmness = confidence(filled, snapshot.known, labels, is_sample=universe.window is not None)
         typical = pd.Series(-((points - own_centre) ** 2).sum(axis=1), groups.index)
         typical = typical.where(universe.established, -np.inf)
-        industries = self.industries and self.industries.labels(groups.index, date)
+        industries = self.industries.labels(groups.index, date) if self.industries else None
         notes = [
             *evidence.warnings,
             *_sample_notes(snapshot),

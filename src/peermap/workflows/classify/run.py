@@ -151,7 +151,7 @@ def _earlier_dates(evidence: Evidence, history: int, refit: int | None) -> list[
         return []
     if evidence.returns is not None:
         dates, step = evidence.returns.index[MIN_RETURNS - 1 :], refit or evidence.periods_per_year
-    elif evidence.has_undated_features:
+    elif evidence.features is None or evidence.has_undated_features:
         raise InputError("A history needs dates. Give the features an as_of column.")
     else:
         dates, step = (

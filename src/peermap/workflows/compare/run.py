@@ -87,7 +87,7 @@ def compare(
         dropped = evidence.returns.shape[1] - table.shape[1]
         notes.append(f"Dropped {dropped:,} companies with a gap at any time, which looks ahead.")
     test = max(evidence.periods_per_year, 2) if test is None else test
-    starts = _test_starts(evidence, test)
+    starts = _test_starts(table.index, evidence, test)
     entrants = _entrants(methods, perplexities=perplexities, restarts=restarts)
     if perplexities is not None and not any(method.uses_tsne for method in entrants):
         raise InputError("Perplexities are for t-SNE, and none of these methods uses it.")
@@ -131,11 +131,10 @@ def compare(
     return replace(result, folder=folder)
 
 
-def _test_starts(evidence: Evidence, test: int) -> list[int]:
+def _test_starts(dates: pd.DatetimeIndex, evidence: Evidence, test: int) -> list[int]:
     """The first row of each whole period whose groups can be formed."""
     check_count(test, "test", least=2)
-    dates, training = evidence.returns.index, evidence.training
-    n_rows = len(dates)
+    n_rows, training = len(dates), evidence.training
     if n_rows < training + test:
         raise InputError(
             f"The sample is too short: {training:,} training + {test:,} test returns = "
