@@ -65,23 +65,27 @@ def risk(
     )
     say(*result.notes, "", *result.headlines(), "")
     show_table(
-        result.forecasts.drop(columns=["representation", "random_error"]),
-        "Annual volatility of each model's least-variance portfolio in the next block",
+        result.forecasts[
+            ["model", "forecast", "realised", "turnover", "versus_baseline", "pvalue"]
+        ],
+        "Annual volatility of the least-variance portfolio in the next block",
     )
     anomalies = result.anomalies[result.anomalies["as_of"] == result.anomalies["as_of"].max()]
     show_table(
         anomalies.drop(columns="as_of").astype({"worst_date": str}).head(ROWS_SHOWN),
-        "Hardest to rebuild in the last block (1 is as in the formation window)",
+        "Anomalies in the last block (1 is usual)",
         digits=1,
     )
-    pairs = result.pairs[result.pairs["as_of"] == result.as_of].drop(columns="as_of")
+    pairs = result.pairs[result.pairs["as_of"] == result.as_of].head(ROWS_SHOWN)
     show_table(
-        pairs.dropna(axis=1, how="all").head(ROWS_SHOWN),
+        pairs[["group", "company", "partner", "hedge_ratio", "residual_correlation"]],
         f"Pair candidates as of {result.as_of:%Y-%m-%d}",
         digits=2,
     )
-    show_table(result.pair_selections, "Pairs chosen with and without the factors, a block later")
-    say(
-        "An anomaly or a pair is a place to look, not a forecast of returns.",
-        f"Wrote {result.folder}",
+    selections = result.pair_selections.rename(columns=lambda name: name.removeprefix("later_"))
+    show_table(
+        selections.drop(columns="spread_volatility"),
+        "Pairs chosen with and without the factors, in the next block",
     )
+    say("An anomaly or a pair is a place to look, not a forecast of returns.")
+    say(f"Wrote {result.folder}")

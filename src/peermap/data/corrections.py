@@ -12,8 +12,6 @@ from peermap.data.company_tables import parse_dates, read_text_table
 
 COLUMNS = ["date", "action", "company", "target", "reason"]
 ACTIONS = ("move", "merge", "exclude")
-# The map puts an apostrophe before text that a spreadsheet would run as a formula.
-FORMULA_GUARD = r"^'(?='*[=+\-@])"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +101,6 @@ def read_corrections(source: Any) -> Corrections:
     name = "The corrections" if isinstance(source, pd.DataFrame) else str(source)
     table = read_text_table(source, COLUMNS[:3]).reindex(columns=COLUMNS, fill_value="")
     table = table.astype(str).apply(lambda cells: cells.str.strip())
-    table = table.replace(FORMULA_GUARD, "", regex=True)
     table = table.assign(action=table["action"].str.lower())
     for row in table.itertuples(index=False):
         if fault := _fault(*row[:4]):

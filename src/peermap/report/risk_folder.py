@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -82,7 +83,8 @@ def _loadings(axes: "Axes", risk: "LatentRisk") -> None:
     reach = means.abs().max(axis=None)
     image = axes.imshow(means, cmap="RdBu_r", vmin=-reach, vmax=reach, aspect="auto")
     axes.figure.colorbar(image)
-    axes.set_yticks(range(len(means)), [str(risk.group_names[group])[:34] for group in largest])
+    names = [shorten(f"{n} {risk.group_names[n]}", 34, placeholder="…") for n in largest]
+    axes.set_yticks(range(len(means)), names)
     axes.set_xticks(range(means.shape[1]), [str(n + 1) for n in range(means.shape[1])])
     axes.set(title="Latest loadings, mean in each group", xlabel="Factor")
 

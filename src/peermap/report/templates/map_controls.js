@@ -65,7 +65,8 @@ function problemWith({ action, company, target }) {
   const unknown = named.find((id) => !view.companies.has(id));
   if (unknown !== undefined) return `${unknown} is not the id of a company on this map.`;
   if (company === target) return "The target must be another company.";
-  const isAnchor = (row) => row.target === company || (row.action === "merge" && row.company === company);
+  const isAnchor = (row) =>
+    row.target === company || (row.action === "merge" && row.company === company);
   if (action === "exclude" && state.added.some(isAnchor)) {
     return `A new correction names its group by ${company}. Undo that one and name another member.`;
   }

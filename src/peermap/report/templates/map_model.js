@@ -125,7 +125,9 @@ function confidenceColour(value) {
   return `rgb(${[[140, 215], [190, 35], [230, 20]].map(channel).join(" ")})`;
 }
 
-const shortened = (text, length) => (text.length > length ? text.slice(0, length - 1).trim() + "…" : text);
+function shortened(text, length) {
+  return text.length > length ? text.slice(0, length - 1).trim() + "…" : text;
+}
 
 function colourOf(company) {
   if (state.colour === "industry") return industryColour(company.industry);

@@ -148,7 +148,7 @@ function movesPanel(view) {
     const { formerGroup, group } = members[0];
     const includes = (company) => company.formerGroup === formerGroup && company.group === group;
     const subset = { title: `From group ${formerGroup} to ${group}`, includes };
-    const path = [formerLabel(members[0]), groupLabel(group)].map((end) => shortened(end, 40)).join(" → ");
+    const path = `${shortened(formerLabel(members[0]), 40)} → ${groupLabel(group)}`;
     const ids = members.map(({ id }) => id).join(", ");
     const made = row(numberedColour(group), ids, path, members.length, () => select({ subset }));
     made.prepend(swatch(numberedColour(formerGroup)));
@@ -176,7 +176,8 @@ function crossingTable(view) {
       const onclick = () => selectIndustry(industry, number);
       return element("td", {}, element("button", { style, onclick }, String(count)));
     };
-    const name = row(numberedColour(number), groupLabel(number), "", "", () => select({ group: number }));
+    const pick = () => select({ group: number });
+    const name = row(numberedColour(number), groupLabel(number), "", "", pick);
     return element("tr", {}, element("th", {}, name), shown.map(cell));
   };
   const header = element("tr", {}, ["", ...shown].map((industry) => element("th", {}, industry)));
