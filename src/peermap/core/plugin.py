@@ -72,14 +72,15 @@ class Plugin:
         try:
             with self.blamed():
                 answer = self.instance.partition(_copy(points), list(n_groups), list(seeds))
+            labels = self._labels(answer, shape)
         except PluginError as error:
             labels = np.full(shape, FAILED, dtype=np.int32)
-            if labels[..., 0].size > 1:  # one bad cell must not cost the others
+            # One bad cell must not cost the others.
+            if labels[..., 0].size > 1 and not isinstance(error, BrokenContractError):
                 for row, column in np.ndindex(shape[:2]):
                     cell, _ = self.partition(points, [n_groups[row]], [seeds[column]])
                     labels[row, column] = cell[0, 0]
             return labels, str(error)
-        labels = self._labels(answer, shape)
         counts = labels.max(axis=2) + 1
         bad = (labels < 0).any(axis=2) | (counts != np.asarray(n_groups)[:, None])
         if not bad.any():

@@ -168,6 +168,17 @@ def test_failed_candidates_are_counted_and_neither_win_nor_stop_the_run(market, 
         peermap.backtest(market.returns, **small | {"groups": 4}, clusterer=Patchy())
 
 
+def test_a_clusterer_that_returns_nonsense_harms_no_other(market, small):
+    class Nonsense:
+        def partition(self, points, n_groups, seeds):
+            return "groups"
+
+    mixed = peermap.backtest(market.returns, **small, clusterer=[Nonsense(), "ward"])
+    alone = peermap.backtest(market.returns, **small, clusterer="ward")
+    assert_frame_equal(mixed.weights, alone.weights)
+    assert any("Nonsense" in line for line in mixed.manifest["failures"])
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
