@@ -136,7 +136,7 @@ class Valuation:
         return Explanation(
             company,
             date,
-            *rows[["value", "low", "high"]].median().tolist(),
+            **rows[["value", "low", "high"]].median().to_dict(),
             drivers=rows.drop(columns=["as_of", "company"]).reset_index(drop=True),
             peers=pd.concat(peers, ignore_index=True),
         )

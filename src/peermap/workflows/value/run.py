@@ -85,7 +85,7 @@ def value(
     >>> valuation.errors, valuation.explain("MMM").peers  # doctest: +SKIP
     """
     workers = Workers(jobs, progress=progress)
-    as_of, test_from = parse_bound(as_of, "--as-of"), parse_bound(test_from, "--test-from")
+    as_of, test_from = parse_bound(as_of, "--as-of"), parse_bound(test_from, "start")
     search = _search(n_groups, embedder, clusterer, perplexities, options)
     panel = None if returns is None else read_panel(returns)
     if panel is not None:
