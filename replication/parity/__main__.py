@@ -8,7 +8,7 @@ from pathlib import Path
 import peermap
 from peermap.engine.workers import Workers
 from replication.parity import suite
-from replication.parity.markets import Scope
+from replication.parity.markets import Scope, complete_returns
 from replication.parity.report import render
 
 
@@ -21,7 +21,7 @@ def main() -> int:
     try:
         versions, workers = suite.versions(), Workers(arguments.jobs, progress=True)
         if prices:
-            peermap.read_returns(prices)  # a bad path stops the run before any long work
+            complete_returns(prices)  # a bad path stops the run before any long work
     except (peermap.PeermapError, ImportError) as error:
         parser.exit(2, f"The parity suite cannot run: {error}\n")
     arguments.report.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """The markets on which R and peermap are compared, and how many of them."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,12 @@ import numpy as np
 import pandas as pd
 
 import peermap
+
+
+def complete_returns(prices: str) -> pd.DataFrame:
+    """The returns of the companies that have no gaps. Odd moves do not matter to a comparison."""
+    with warnings.catch_warnings(action="ignore", category=peermap.DataWarning):
+        return peermap.read_returns(prices).dropna(axis=1)
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Market:
             # Four decimals keep a recording small.
             return market.returns.round(4)
         random = np.random.default_rng(self.seed)
-        complete = peermap.read_returns(self.prices).dropna(axis=1)
+        complete = complete_returns(self.prices)
         first = random.integers(max(len(complete) - self.n_days, 0) + 1)
         companies = np.sort(random.permutation(complete.shape[1])[: self.n_companies])
         return complete.iloc[first : first + self.n_days, companies]

@@ -1,0 +1,95 @@
+"""Timing a call or a command, and saving the result with its hardware and versions."""
+
+import json
+import os
+import platform
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import joblib
+import psutil
+from threadpoolctl import threadpool_limits
+
+PACKAGES = ("peermap", "numpy", "scipy", "numba", "openTSNE", "scikit-learn")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One `peermap replicate`: wall time, peak memory, and the manifest that it wrote."""
+
+    seconds: float
+    peak_gb: float
+    manifest: dict[str, Any]
+
+
+def replicate(*arguments: object) -> Run:
+    """Run the real command, from start-up to the written report."""
+    # with-r.sh limits threads for R's sake; a user's shell does not.
+    environment = {key: value for key, value in os.environ.items() if "_NUM_THREADS" not in key}
+    with tempfile.TemporaryDirectory() as scratch:
+        out, log = Path(scratch, "run"), Path(scratch, "log")
+        command = [sys.executable, "-m", "peermap", "replicate", *map(str, arguments), "--out", out]
+        start, peak = time.perf_counter(), 0
+        with log.open("w") as file:
+            process = psutil.Popen(command, stdout=file, stderr=file, env=environment)
+        while process.poll() is None:
+            peak = max(peak, _resident_bytes(process))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
+        seconds = time.perf_counter() - start
+        if not (out / "manifest.json").exists():
+            sys.exit(f"peermap replicate failed:\n{log.read_text()}")
+        return Run(seconds, peak / 1e9, json.loads((out / "manifest.json").read_text()))
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    """The sum over a process and its descendants, which counts shared libraries in each."""
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        for member in (process, *process.children(recursive=True)):
+            total += member.memory_info().rss
+    return total
+
+
+def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[float, Any]:
+    """The wall time and the result of a call on one thread."""
+    with threadpool_limits(1):
+        start = time.perf_counter()
+        result = work(*arguments, **keywords)
+        return time.perf_counter() - start, result
+
+
+def results_folder(is_trial: bool) -> Path:
+    """Where results go. A trial on small sizes must not replace the real ones."""
+    folder = Path("runs/speed") if is_trial else Path(__file__).parent / "results"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def save(path: Path, figures: dict[str, Any]) -> None:
+    """Write and print the figures, to four digits, with what they were measured on."""
+    rounded = json.loads(json.dumps(figures), parse_float=lambda text: float(f"{float(text):.4g}"))
+    versions = {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+    text = json.dumps(rounded | {"hardware": _hardware(), "versions": versions}, indent=2)
+    path.write_text(text + "\n")
+    print(f"{path}: {json.dumps(rounded, indent=2)}", flush=True)
+
+
+def _hardware() -> dict[str, Any]:
+    processor = platform.processor()
+    with suppress(OSError, IndexError):  # Linux gives the model's name only here
+        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    return {
+        "processor": processor,
+        "cores": joblib.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 1e9),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
