@@ -22,7 +22,7 @@ CODES = "company,gics\n0070,10102010\nNA,45202030\nTotal,10101020\n"
         CODES,
         "Industries, invented\n\n" + CODES.replace("company", "Ticker") + "\nSource: none\n",
         CODES.replace(",", ";").replace("10102010", "10.102.010").encode("utf-16"),
-        CODES.replace("0\n", "0.0\n"),
+        CODES.replace("10102010", "1.0102010E+07").replace("20\n", "20.0\n"),
         CODES + "NA,45202030\n",
         '"","symbol","company","GICS code"\n1,0070,Zero Ltd,10102010\n2,NA,N Bank,45202030\n'
         "3,Total,Oil SA,10101020\n",

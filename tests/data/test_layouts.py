@@ -22,8 +22,8 @@ def dates_as(pattern, table=PRICES, **options):
     return table.to_csv(date_format=pattern, **options)
 
 
-def above(rows, text="".join(LINES[1:])):
-    return "".join(",".join(row) + "\n" for row in rows) + text
+def above(rows):
+    return "".join(",".join(row) + "\n" for row in rows) + "".join(LINES[1:])
 
 
 TEXTS = {
@@ -63,6 +63,8 @@ TEXTS = {
     "swiss numbers": PRICES.map(lambda x: f"{x:,.8f}".replace(",", "'")).to_csv(sep=";"),
     "dollars": PRICES.map("${:,.8f}".format).to_csv(),
     "aligned": PRICES.reset_index().to_string(index=False, float_format="{:.8f}".format),
+    "french text": "From the CRSP database.\n\n"
+    + (EXPECTED * 100).set_axis(EXPECTED.index.strftime("%Y%m%d").rename(None)).to_string(),
     "two-digit years": dates_as("%m/%d/%y"),
     "month names": dates_as("%d-%b-%y"),
     "stata dates": dates_as("%d%b%Y"),
@@ -169,7 +171,7 @@ def test_ids_stay_as_written(ids, tmp_path):
     ("name", "encoding"),
     [
         ("Газпром", "cp1251"),
-        ("トヨタ自動車", "cp932"),
+        ("日本電信電話", "cp932"),
         ("A \u2212 B ℃", "utf-8"),
         ("Même", "cp1252"),
     ],
@@ -196,6 +198,7 @@ def test_a_field_can_be_named():
         (CSV.replace("2021-03-09", "2021-03-39"), "2021-03-39"),
         (CSV.replace("2021-04-06", "2021-04-66"), "2021-04-66"),
         (CSV.replace("2021-04-06", ""), "row 41"),
+        (CSV.replace("2021-02-08", ""), "row 2"),
         (CSV.replace("24.68375", '"24.68375'), "never closed"),
         (CSV.replace("24.68375", "inf"), "ZQAW on 2021-02-09"),
         (CSV.replace("ZQAX", ""), "Column 3 has no name"),
@@ -217,6 +220,13 @@ def test_options_settle_what_a_file_leaves_open(tmp_path):
     path = save(tmp_path, "date;A\n01/03/2021;1.000\n02/03/2021;500\n")
     returns = read_panel(path, date_order="dmy", decimal="comma").returns
     assert returns["A"].to_dict() == {pd.Timestamp("2021-03-02"): -0.5}
+
+
+@pytest.mark.parametrize("pattern", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_years_of_firsts_of_the_month_settle_the_order(pattern, tmp_path):
+    monthly = PRICES.set_axis(pd.date_range("2018-01-01", periods=40, freq="MS"))
+    returns = read_panel(save(tmp_path, dates_as(pattern, monthly))).returns
+    assert list(returns.index) == list(monthly.index[1:])
 
 
 def test_french_months_stop_before_the_annual_table(tmp_path):

@@ -129,6 +129,10 @@ def _settle_order(readings: np.ndarray, found: list[str]) -> int:
             f"The dates mix two orders, as in {day_first!r} and {month_first!r}. "
             "Save them as YYYY-MM-DD."
         )
+    for order in orders:  # over a year of firsts of the month, not of each January's first days
+        days = set(readings[:, order].tolist()) - {0}
+        if len(days) > 12 and all(date.fromordinal(day).day == 1 for day in days):
+            return order
     row = int((first != last).argmax())
     raise InputError(
         f"The date {found[row]!r} is {date.fromordinal(first[row])} if the day comes first and "

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import zip_longest
 
 import charset_normalizer
 import numpy as np
@@ -11,7 +12,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from peermap.core.errors import InputError
+from peermap.data import vendors
+from peermap.data.dates import is_date
 from peermap.data.limits import MAX_CELLS, TOP_ROWS, NoRowsError, check_size
+from peermap.data.values import key
 
 # What spreadsheets and editors write. Among all code pages, a few accents are too little to go on.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
@@ -21,10 +25,10 @@ def split_text(data: bytes) -> tuple[pd.DataFrame, pd.Series]:
     """The cells, and the number of fields in each row, by row number from 1."""
     fits = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=2)
     # Valid UTF-8 is no accident, although its symbols may score worse than their garbled forms.
-    # A lone accent fits Cyrillic as well as anything.
+    # A lone accent fits many code pages equally well.
     decoded = min(
         fits,
-        key=lambda fit: (fit.encoding != "utf_8", fit.chaos, fit.encoding == "cp1251"),
+        key=lambda fit: (fit.encoding != "utf_8", fit.chaos, fit.encoding != "cp1252"),
         default=None,
     )
     if decoded is None:
@@ -61,6 +65,17 @@ def _separator_and_width(lines: list[str]) -> tuple[str, int]:
     return max(options, key=lambda option: option[0])[1:]
 
 
+def _pad_header(uneven: dict[int, list[str]], body: pd.DataFrame) -> None:
+    """R's write.table and aligned text give the first column no header, not even an empty one."""
+    top = body.iloc[:TOP_ROWS]
+    data = top.index[top[0].str.match(r"\d") & (top.iloc[:, -1] != "")]
+    header = uneven.get(data[0] - 1, []) if len(data) else []
+    if header and len(header) == body.shape[1] - 1:
+        first = header[0]
+        if key(first) not in vendors.DATE_NAMES and not is_date(first, numbers=len(first) == 8):
+            header.insert(0, "")
+
+
 def _grid(text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Series]:
     uneven: dict[int, str] = {}
 
@@ -86,13 +101,10 @@ def _grid(text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Serie
     if uneven:
         rows = {n: next(csv.reader([line], delimiter=separator)) for n, line in uneven.items()}
         body.index = numbers[~numbers.isin(list(rows))]
-        if len(body) and re.match(r"\d", body.iat[0, 0]) and body.iat[0, -1]:
-            header = rows.get(body.index[0] - 1, [])
-            if len(header) == width - 1 and not re.match(r"(?i)dat|\d", header[0]):
-                header.insert(0, "")  # R's write.table gives the row names no header
+        _pad_header(rows, body)
         widths.loc[list(rows)] = np.array([len(row) for row in rows.values()], dtype=np.int32)
         check_size(len(numbers) * int(widths.max()), MAX_CELLS, "cells")
-        others = pd.DataFrame(list(rows.values()), index=list(rows), dtype="str")
+        others = pd.DataFrame(dict(enumerate(zip_longest(*rows.values()))), list(rows), dtype="str")
         body = pd.concat([body, others]).sort_index().astype("str")
     check_size(body.size, MAX_CELLS, "cells")
     if any("\n" in str(cell) for cell in body.iloc[-1]) and text.count('"') % 2:

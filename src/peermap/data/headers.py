@@ -14,6 +14,7 @@ from peermap.data.limits import TOP_ROWS, NoRowsError
 from peermap.data.values import clean, key
 
 NUMBER = re.compile(r"[-+$€£(]*[\d.,][\d.,' ]*([eE][-+]?\d+)?%?\)?")  # loosely, in any locale
+DECIMAL = re.compile(r"-?\d*[.,]\d+")
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,11 @@ def _date_evidence(cells: Cells) -> dict[int, tuple[float, int]]:
     return evidence
 
 
+def _holds_decimals(row: list[Any]) -> bool:
+    """Whether a row is one of values, whatever stands in place of its date."""
+    return sum(bool(DECIMAL.fullmatch(clean(cell))) for cell in row) >= len(row) / 2
+
+
 def _first_data_row(top: list[list[Any]], column: int) -> int:
     labels = [clean(row[column]) for row in top]
     dated = [is_date(label, numbers=True) for label in labels]
@@ -111,6 +117,6 @@ def _first_data_row(top: list[list[Any]], column: int) -> int:
     named = [n for n in range(first) if key(labels[n]) in vendors.DATE_NAMES]
     mistyped = [n for n in range(max(named, default=first), first) if labels[n][:1].isdigit()]
     first = min(mistyped, default=first)
-    while first and dated[first - 1]:
+    while first and (dated[first - 1] or _holds_decimals(top[first - 1])):
         first -= 1
     return first

@@ -163,6 +163,8 @@ def _plain_codes(cells: pd.Series) -> pd.Series:
     if holds_words(cells):
         return cells
     codes = cells.str.normalize("NFKC").str.replace(r"[.,]0{1,2}$", "", regex=True)
+    # 3.5203010E+07 still has all its digits, but 3.52E+07 does not.
+    codes = codes.str.replace(r"^(\d)[.,](?:(\d{7})E\+0?7|(\d{9})E\+0?9)$", r"\1\2\3", regex=True)
     codes = codes.str.replace(r"[,. '](\d{3})", r"\1", regex=True)
     if (wrong := codes.notna() & ~codes.str.fullmatch("[0-9]+")).any():
         row = wrong.idxmax()

@@ -1,6 +1,5 @@
 """Long, wide and turned tables all come out as `Quotes`: cells with their dates and ids."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from peermap.core.errors import InputError
 from peermap.data import vendors, wide
 from peermap.data.fields import best_field, field_key
 from peermap.data.files import Cells
-from peermap.data.headers import Sheet, split_header, turned
+from peermap.data.headers import DECIMAL, Sheet, split_header, turned
 from peermap.data.notes import Note, flag
 from peermap.data.rows import dated_rows
 from peermap.data.values import as_text, clean, counts_rows, holds_words, key
@@ -67,8 +66,7 @@ def _id_columns(sheet: Sheet, row: list[str]) -> list[int]:
     named = [n for n in others if key(row[n]) in vendors.ID_NAMES]
     named.sort(key=lambda n: vendors.rank(vendors.ID_NAMES, key(row[n])))
     # An id has no decimals, which the prices of a company called ID or TIC have.
-    decimals = re.compile(r"-?\d*[.,]\d+")
-    named = [n for n in named if not any(decimals.fullmatch(clean(c)) for c in sample[n].iloc[:50])]
+    named = [n for n in named if not any(DECIMAL.fullmatch(clean(c)) for c in sample[n].iloc[:50])]
     dates = as_text(sample[sheet.date_columns[0]])
     dates = dates[dates != ""]
     if dates.nunique() < 0.75 * len(dates):

@@ -62,7 +62,7 @@ class Panel:
         """A line on the panel, then one for each note, naming at most `limit` items in each."""
         (n_dates, n_companies), dates = self.returns.shape, self.returns.index
         return [
-            f"Read {self.source}: {n_companies:,} companies "
+            f"Read {self.source}: {n_companies:,} compan{'y' if n_companies == 1 else 'ies'} "
             f"({self.returns.notna().all().sum():,} complete), {n_dates:,} "
             f"{_FREQUENCIES[self.periods_per_year]} returns from {dates[0]:%Y-%m-%d} to "
             f"{dates[-1]:%Y-%m-%d}.",

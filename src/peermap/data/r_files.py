@@ -52,7 +52,7 @@ class _Converter(rdata.conversion.SimpleConverter):
 
 def read_r_tables(data: bytes) -> dict[str, pd.DataFrame]:
     """The tables in the bytes of an ``.rda`` or ``.rds`` file, by name."""
-    classes = {
+    classes: dict[Any, Any] = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
         **{"Date": _dates, "POSIXct": _stamps, "yearmon": _months, "yearqtr": _months},
         **{"ts": _ts, "zoo": _zoo},

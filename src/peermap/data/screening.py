@@ -84,7 +84,9 @@ def _without_padding(returns: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     stale = run >= STALE_RETURNS
     if not stale.any():
         return returns, []
-    days, dead, halted = _days(returns.index), [], []
+    days = _days(returns.index)
+    dead: list[str] = []
+    halted: list[str] = []
     for column in np.flatnonzero(stale.any(axis=0)):
         end = np.flatnonzero(stale[:, column])[-1]
         length = run[end, column]

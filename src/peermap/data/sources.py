@@ -80,7 +80,7 @@ def read_source(
 
 def _dated(source: pd.DataFrame | pd.Series | np.ndarray) -> tuple[pd.DataFrame, list[Note]]:
     """Give business days to a table of numbers whose rows are only counted."""
-    if source.ndim > 2 or not source.size:
+    if source.ndim not in (1, 2) or not source.size:
         raise InputError("Expected a table with rows of dates and columns of companies.")
     table = pd.DataFrame(source)
     names = [key(name) for name in (table.index.name, *table.columns)]

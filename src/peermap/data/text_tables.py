@@ -83,9 +83,11 @@ def _below_header(cells: Cells, required: Sequence[str], keep_floats: bool) -> p
         number = _header_row(top, required)
         header, body = top[number], cells.body.iloc[number + 1 :]
     # Ids and dates are whole, so a typed column with fractions can only hold figures.
-    floats = body.select_dtypes(float)
+    floats = body.select_dtypes(float).astype(float)
     kept = floats.columns[(floats % 1 > 0).any()] if keep_floats else []
-    text = pd.DataFrame({n: cells if n in kept else _cleaned(cells) for n, cells in body.items()})
+    text = pd.DataFrame(
+        {n: floats[n] if n in kept else _cleaned(cells) for n, cells in body.items()}
+    )
     text = text[(text != "").any(axis=1) & (text != header).any(axis=1)]
     text = text if cells.head or len(header) < 2 else _without_trimmings(text)
     last_named = max((n for n, name in enumerate(header) if name), default=len(header))

@@ -51,7 +51,7 @@ def distinct(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         positions, found = cells.cat.codes.to_numpy(), cells.cat.categories
     else:
-        positions, found = pd.factorize(cells)
+        positions, found = pd.factorize(cells.astype("str") if cells.dtype == object else cells)
     return positions, [*map(clean, found.tolist()), ""]  # a missing cell has position -1
 
 

@@ -22,7 +22,7 @@ ID_NAMES = _words(
     "identifier gvkey isin cusip sedol wkn secid company security stock asset firm aktie "
     "unternehmen name"
 )
-NUMBERED_IDS = _words("permno lpermno permco gvkey company_id security_id id")
+NUMBERED_IDS = _words("permno lpermno permco gvkey company company_id security_id id")
 CALENDAR_NAMES = _words("year quarter month week weekday day time")
 COMPANY_NAMES = _words("name company_name company_common_name comnam conm security company")
 DATE_NAMES = _words(

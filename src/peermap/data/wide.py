@@ -1,7 +1,8 @@
 """Which company each column of a wide table belongs to."""
 
 import re
-from itertools import accumulate
+
+import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
@@ -86,7 +87,7 @@ def name_columns(
 
 def _unmerged(row: list[str]) -> list[str]:
     """A header row in which a merged cell's text stands in each of its columns."""
-    return list(accumulate(row, lambda before, text: text or before))
+    return pd.Series([text or None for text in row], dtype="str").ffill().fillna("").tolist()
 
 
 def _error_mark(sheet: Sheet, column: int) -> str:
