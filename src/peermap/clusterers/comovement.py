@@ -50,11 +50,14 @@ class Comovement:
 
     def _trees(self, points: Floats, size: int, seed: int) -> list[Start]:
         random = np.random.default_rng(seed)
+        # Single precision halves the cost, and is ample for a start.
+        centred = points - points.mean(axis=0)
+        rough = (centred / (np.abs(centred).max() or 1)).astype(np.float32)
         trees: list[Start] = []
         for _ in range(self.starts):
             sample = random.permutation(len(points))[:size]
-            weights = random.exponential(size=points.shape[1])
-            trees.append((sample, ward_tree(points[sample] * np.sqrt(weights))))
+            weights = random.exponential(size=points.shape[1]).astype(np.float32)
+            trees.append((sample, ward_tree(rough[sample] * np.sqrt(weights))))
         return trees
 
 

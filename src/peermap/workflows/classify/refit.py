@@ -1,14 +1,15 @@
 """One date's classification: choose, form, correct, number and describe the groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from peermap.clusterers.comovement import UNPLACED, steadied
+from peermap.clusterers.comovement import UNPLACED, Comovement, steadied
 from peermap.core.protocols import Labels
 from peermap.data.company_tables import Industries
 from peermap.data.notes import listed
+from peermap.engine.candidates import Search
 from peermap.engine.selection import Decision
 from peermap.engine.workers import Workers
 from peermap.registry import Maker
@@ -21,6 +22,7 @@ from peermap.workflows.classify.naming import name_groups
 from peermap.workflows.classify.result import Classification
 
 MOST_GROUPS_TRIED = 30
+SCREENING_STARTS = 4
 FEW_RETURNS = 100
 
 
@@ -54,6 +56,7 @@ class Classifier:
         firmness = confidence(filled, snapshot.known, labels, is_sample=universe.window is not None)
         typical = pd.Series(-((points - own_centre) ** 2).sum(axis=1), groups.index)
         typical = typical.where(universe.established, -np.inf)
+        full_names = self.industries.company_names if self.industries else pd.Series(dtype=str)
         industries = self.industries.labels(groups.index, date) if self.industries else None
         notes = [
             *evidence.warnings,
@@ -69,9 +72,7 @@ class Classifier:
             names=name_groups(groups, typical, industries),
             features=pd.DataFrame(filled, groups.index, copy=False),
             industries=None if industries is None else industries.iloc[:, 0],
-            company_names=self.industries.company_names
-            if self.industries
-            else pd.Series(dtype=str),
+            company_names=full_names,
             notes=tuple(notes),
             method=self.method.name,
             seed=self.seed,
@@ -91,9 +92,19 @@ class Classifier:
             n_companies = min(n_companies, len(fold.features))
             usual = range(2, max(min(MOST_GROUPS_TRIED, n_companies // 3), 2) + 1)
             search = self.method.search(self.counts or usual, n_companies, self.maker)
-            decision = choose(fold, search, evidence.returns is not None, self.seed, self.workers)
+            has_returns = evidence.returns is not None
+            decision = choose(fold, _for_screening(search), has_returns, self.seed, self.workers)
             count = int(decision.candidates.loc[decision.best(), "groups"])
         return form_groups(snapshot, search, [count], decision, self.seed)[count], decision
+
+
+def _for_screening(search: Search) -> Search:
+    """Where only the number of groups is open, the default clusterer needs fewer starts."""
+    clusterer = search.clusterers[0]
+    if search.candidates_per_count > 1 or clusterer.label != Method.clusterer:
+        return search
+    quick = replace(clusterer, instance=Comovement(SCREENING_STARTS))
+    return replace(search, clusterers=(quick,))
 
 
 def _steadied(snapshot: Snapshot, fresh: Labels, earlier: pd.Series) -> Labels:
