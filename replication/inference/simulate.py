@@ -2,8 +2,8 @@
 
     python replication/inference/simulate.py [--jobs N] [--out FILE]
 
-Run i of every scenario uses seed i. No benchmark but equal weights is entered, which is the
-easiest case in which to claim an edge.
+Run i of every scenario uses seed i. Equal weights are the only benchmark, except in the
+scenarios with MW_full.
 """
 
 import argparse
@@ -47,15 +47,23 @@ def equal_strategies(seed: int, *, lead: float = 0) -> Verdict:
     return judge(returns, table, trading, pd.DataFrame(), periods_per_year=252, seed=seed)
 
 
-def study(seed: int, *, model: str, sector_edge: float = 0, premium: bool = True) -> Verdict:
+def study(
+    seed: int,
+    *,
+    model: str,
+    sector_edge: float = 0,
+    premium: bool = True,
+    companies: int = 36,
+    full_model: bool = False,
+) -> Verdict:
     """A whole backtest. Without the premium, every strategy's true Sharpe ratio is zero."""
     days = TRAINING + VALIDATION + TEST_DAYS
-    returns = peermap.simulate_market(36, days, sector_edge=sector_edge, seed=seed).returns
+    returns = peermap.simulate_market(companies, days, sector_edge=sector_edge, seed=seed).returns
     if not premium:
         returns = (returns - MARKET_PREMIUM) * volatility(np.random.default_rng([seed, 1]), days)
     return peermap.backtest(
         returns, embedder="pca", clusterer="ward", groups=range(2, 11), restarts=1, model=model,
-        training=TRAINING, benchmarks=[], full_model=False, bootstrap=2, seed=seed, jobs=1,
+        training=TRAINING, benchmarks=[], full_model=full_model, bootstrap=2, seed=seed, jobs=1,
         cache=False,
     ).verdict  # fmt: skip
 
@@ -72,20 +80,29 @@ SCENARIOS = {
     "returns, one strategy leads by 2": (50, partial(equal_strategies, lead=2)),
     "study, capped tangency, sectors earn 10% more or less": (20, partial(capped, sector_edge=0.1)),
     "study, capped tangency, sectors earn 20% more or less": (20, partial(capped, sector_edge=0.2)),
+    "the same, 120 companies, against MW_full too": (
+        20,
+        partial(capped, sector_edge=0.2, companies=120, full_model=True),
+    ),
+    "the same, with tangency": (
+        20,
+        partial(study, model="tangency", sector_edge=0.2, companies=120, full_model=True),
+    ),
 }
 
 
 def summarise(verdicts: list[Verdict]) -> dict[str, float]:
     claims = sum(verdict.edge for verdict in verdicts)
     interval = binomtest(claims, len(verdicts)).proportion_ci()
+    naive = [verdict.tests.query("benchmark == 'N_full'") for verdict in verdicts]
+    unadjusted = [tests["pvalue_bootstrap"].min() for tests in naive]
     return {
         "runs": len(verdicts),
         "edge_claimed": claims / len(verdicts),
         "lower_95": interval.low,
         "upper_95": interval.high,
-        "claimed_without_adjustment": np.mean(
-            [verdict.tests["pvalue_bootstrap"].min() <= LEVEL for verdict in verdicts]
-        ),
+        "claimed_without_adjustment": np.mean(np.array(unadjusted) <= LEVEL),
+        "beats_all": np.mean([verdict.beats_all for verdict in verdicts]),
         "mean_overfitting_probability": np.mean(
             [verdict.figures["overfitting_probability"] for verdict in verdicts]
         ),

@@ -43,16 +43,23 @@ def test_noise_is_rarely_an_edge_though_its_best_often_looks_like_one():
 def test_a_planted_edge_is_found_and_named():
     verdict = verdict_on(noise(TS_3=0.5))
     assert verdict.edge is True
-    assert verdict.sentences[0].startswith("An edge is shown: TS_3 beats all of MW_full, N_full")
-    assert "choice of groups" not in verdict.sentences[0]
+    assert verdict.sentences[0].startswith("An edge is shown: TS_3 beats equal weights")
+    assert verdict.beats_all is True
+    assert verdict.sentences[0].endswith("TS_3 beats MW_full and GICS2 as well.")
     assert verdict.figures["overfitting_probability"] == 0
 
 
 def test_an_edge_that_random_groups_share_is_flagged():
-    assert "choice of groups" in verdict_on(noise(TS_3=0.5, RND_3=0.5)).sentences[0]
+    assert "random groups could be chance" in verdict_on(noise(TS_3=0.5, RND_3=0.5)).sentences[0]
 
 
-def test_beating_only_some_benchmarks_is_no_edge():
+def test_an_edge_that_industries_share_does_not_beat_all():
+    verdict = verdict_on(noise(TS_3=0.5, GICS2=0.5))
+    assert (verdict.edge, verdict.beats_all) == (True, False)
+    assert "none is shown to beat both MW_full and GICS2" in verdict.sentences[0]
+
+
+def test_beating_only_a_bad_benchmark_is_no_edge():
     verdict = verdict_on(noise(MW_full=-0.5))
     assert verdict.edge is False
     assert "At least one does beat MW_full." in verdict.sentences[0]
@@ -71,7 +78,7 @@ def test_random_groups_meet_only_their_own_count():
 
 
 def test_an_industry_level_that_ends_in_a_number_must_still_be_beaten():
-    assert not verdict_on(noise([*NAMES, "level_2"], TS_3=0.5, level_2=0.5)).edge
+    assert not verdict_on(noise([*NAMES, "level_2"], TS_3=0.5, level_2=0.5)).beats_all
 
 
 def test_a_heavy_day_is_named():

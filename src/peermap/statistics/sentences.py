@@ -23,18 +23,21 @@ def write_sentences(
     table: pd.DataFrame,
     trading: pd.DataFrame,
     tests: pd.DataFrame,
-    edge_pvalues: pd.Series,
+    against_all: pd.Series,
     figures: dict[str, float],
     heavy_days: pd.Series,
 ) -> list[str]:
-    """One short paragraph for each question that the study can answer, the main one first."""
+    """One short paragraph for each question that the study can answer, the main one first.
+
+    `against_all` is each strategy's p-value for beating every fixed benchmark.
+    """
     rows, best = table.set_index("strategy"), best_strategy(table)
     if best not in rows["sharpe"].dropna():
         return ["No conclusion: none of the engine's strategies has a Sharpe ratio."]
     ours = by_count(table, OURS)
     tests = tests.assign(role=tests["benchmark"].map(roles(table)))
     paragraphs = [
-        _edge(tests, edge_pvalues, best),
+        _edge(tests, against_all, best),
         _best(rows["sharpe"].dropna(), ours["sharpe"], best, figures),
         _matched(table, tests),
         _seeds(rows.reindex(ours["strategy"], columns=["seed_mean", "seed_sd"]).dropna(), best),
@@ -45,31 +48,42 @@ def write_sentences(
     return [" ".join(parts) for parts in paragraphs if parts]
 
 
-def _edge(tests: pd.DataFrame, pvalues: pd.Series, best: str) -> list[str]:
-    if pvalues.empty:
-        return ["No conclusion on an edge: there is no benchmark to test against."]
-    tests, random = tests[tests["role"] == FIXED], tests[tests["role"].isin(RANDOM)]
-    benchmarks = tests["benchmark"].unique()
-    rivals = {1: "", 2: "both "}.get(len(benchmarks), "all of ") + _listed(benchmarks)
+def _edge(tests: pd.DataFrame, against_all: pd.Series, best: str) -> list[str]:
+    naive = tests[tests["benchmark"] == EQUAL_WEIGHTS].set_index("strategy")
+    if naive.empty:
+        return ["No conclusion on an edge: there is no test against equal weights."]
+    pvalues = naive["pvalue_adjusted"].sort_values(kind="stable")
+    winners = pvalues.index[pvalues <= LEVEL]
     allowing = f", allowing for the {len(pvalues)} tried" if len(pvalues) > 1 else ""
-    level = f"at the {LEVEL:.0%} level{allowing} (adjusted p = {pvalues.min():.3f})."
-    winners = pvalues[pvalues <= LEVEL].sort_values(kind="stable").index
+    claim = (
+        f"equal weights ({EQUAL_WEIGHTS}) at the {LEVEL:.0%} level{allowing} "
+        f"(adjusted p = {pvalues.min():.3f})."
+    )
+    others = tests[(tests["role"] == FIXED) & (tests["benchmark"] != EQUAL_WEIGHTS)]
+    rivals = others["benchmark"].unique()
     if len(winners):
-        beat = "beats" if len(winners) == 1 else "beat"
-        parts = [f"An edge is shown: {_listed(winners, 4)} {beat} {rivals} {level}"]
-        against_random = random.groupby("strategy")["pvalue_adjusted"].max().filter(winners)
-        if against_random.min() > LEVEL:
-            parts.append("It is not shown to come from the choice of groups: see the random ones.")
+        parts = [f"An edge is shown: {_beat(winners)} {claim}"]
+        if len(rivals) and against_all.min() <= LEVEL:
+            leaders = against_all.index[against_all <= LEVEL]
+            parts.append(f"{_beat(leaders)} {_listed(rivals)} as well.")
+        elif len(rivals):
+            every = {1: "", 2: "both "}.get(len(rivals), "all of ") + _listed(rivals)
+            parts.append(f"But none is shown to beat {every} too, so it may not need these groups.")
+        random = tests[tests["role"].isin(RANDOM) & tests["strategy"].isin(winners)]
+        if random.groupby("strategy")["pvalue_adjusted"].max().min() > LEVEL:
+            parts.append("Its lead over random groups could be chance.")
         return parts
-    parts = [f"No edge is shown: no strategy beats {rivals} {level}"]
-    if len(beaten := tests.loc[tests["pvalue_adjusted"] <= LEVEL, "benchmark"].unique()):
+
+    parts = [f"No edge is shown: no strategy beats {claim}"]
+    if len(beaten := others.loc[others["pvalue_adjusted"] <= LEVEL, "benchmark"].unique()):
         parts.append(f"At least one does beat {_listed(beaten)}.")
-    if len(own := tests[tests["strategy"] == best]):
-        hardest = own.loc[own["difference"].idxmin()]
+    elif len(rivals):
+        parts.append(f"Nor is any shown to beat {_listed(rivals, word='or')}.")
+    if best in naive.index:
         parts.append(
-            f"A small edge could go unseen: the gap between {best} and {hardest['benchmark']}, "
-            f"{hardest['difference']:+z.2f}, has a standard error of "
-            f"{hardest['standard_error']:z.2f}."
+            f"A small edge could go unseen: the gap between {best} and {EQUAL_WEIGHTS}, "
+            f"{naive['difference'][best]:+z.2f}, has a standard error of "
+            f"{naive['standard_error'][best]:.2f}."
         )
     return parts
 
@@ -179,8 +193,12 @@ def _days(count: float) -> str:
     return "1 day" if count == 1 else f"{count:,.0f} days"
 
 
-def _listed(names: Iterable[str], most: int = 8) -> str:
+def _beat(strategies: pd.Index) -> str:
+    return f"{_listed(strategies, 4)} {'beats' if len(strategies) == 1 else 'beat'}"
+
+
+def _listed(names: Iterable[str], most: int = 8, word: str = "and") -> str:
     shown = list(names)
     if len(shown) > most + 1:
         shown = [*shown[:most], f"{len(shown) - most} others"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return f" {word} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

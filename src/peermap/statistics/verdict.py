@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtr, stdtr
 
 from peermap.statistics.overfitting import deflated_sharpe_ratio, overfitting_probability
-from peermap.statistics.roles import AUTO, FIXED, OURS, roles
+from peermap.statistics.roles import AUTO, EQUAL_WEIGHTS, FIXED, OURS, roles
 from peermap.statistics.sentences import LEVEL, write_sentences
 from peermap.statistics.sharpe import MIN_DAYS, has_heavy_day, largest_day_share, sharpe_ratio
 from peermap.statistics.sharpe_tests import (
@@ -40,9 +40,10 @@ class Verdict:
         ``pvalue_hac``, ``pvalue_bootstrap``, and ``pvalue_adjusted`` for having tried every
         strategy against that kind of benchmark.
     figures
-        Those of ``edge_pvalue``, ``deflated_sharpe_ratio``, ``overfitting_probability``,
-        ``rank_correlation``, ``rank_correlation_pvalue``, ``winner_validation_score``,
-        ``winner_test_score`` and ``largest_day_share`` that the study allows.
+        Those of ``edge_pvalue``, ``beats_all_pvalue``, ``deflated_sharpe_ratio``,
+        ``overfitting_probability``, ``rank_correlation``, ``rank_correlation_pvalue``,
+        ``winner_validation_score``, ``winner_test_score`` and ``largest_day_share``
+        that the study allows.
     """
 
     sentences: list[str]
@@ -51,11 +52,13 @@ class Verdict:
 
     @property
     def edge(self) -> bool:
-        """Whether a strategy beats every fixed benchmark at 5%, allowing for all that were tried.
-
-        The fixed benchmarks are equal weights, the model on single companies, and industries.
-        """
+        """Whether a strategy beats equal weights at 5%, allowing for all that were tried."""
         return self.figures.get("edge_pvalue", 1) <= LEVEL
+
+    @property
+    def beats_all(self) -> bool:
+        """Whether one strategy likewise beats every fixed benchmark, industries included."""
+        return self.figures.get("beats_all_pvalue", 1) <= LEVEL
 
 
 def judge(
@@ -76,7 +79,7 @@ def judge(
     returns, role = excess_returns[ratios.index], role[ratios.index]
 
     tests = _tests(returns, _pairs(role), periods_per_year, seed)
-    # A strategy has an edge only if it beats them all, so its weakest test is the one that counts.
+    # To beat them all, a strategy must pass its weakest test.
     fixed = tests[tests["benchmark"].map(role) == FIXED]
     weakest = fixed.groupby("strategy", sort=False)["pvalue_adjusted"].max()
     # The trials are the numbers of groups; TS_auto only switches between them.
@@ -84,7 +87,8 @@ def judge(
     decisive = returns.loc[:, role.isin([OURS, FIXED])]
     shares = pd.Series(largest_day_share(decisive), decisive.columns)
     figures = {
-        "edge_pvalue": weakest.min(),
+        "edge_pvalue": tests.loc[tests["benchmark"] == EQUAL_WEIGHTS, "pvalue_adjusted"].min(),
+        "beats_all_pvalue": weakest.min(),
         **_overfitting_figures(trials, periods_per_year),
         **_validation_figures(selections),
         "largest_day_share": shares.max(),
