@@ -56,7 +56,7 @@ class Comovement:
         trees: list[Start] = []
         for _ in range(self.starts):
             sample = random.permutation(len(points))[:size]
-            weights = random.exponential(size=points.shape[1]).astype(np.float32)
+            weights = np.asarray(random.exponential(size=points.shape[1]), dtype=np.float32)
             trees.append((sample, ward_tree(rough[sample] * np.sqrt(weights))))
         return trees
 

@@ -123,7 +123,7 @@ def classify(
     from peermap.report.map_page import write_map_page
 
     if perplexities is None and chosen.uses_tsne:
-        perplexities = [PAPER_PERPLEXITY]  # show the very map that was clustered
+        perplexities = [PAPER_PERPLEXITY]  # the perplexity that was clustered
     draw = partial(write_map_page, perplexities=perplexities, map_tasks=workers.map)
     write_classification(result, folder, run, {"settings": settings}, draw if draw_map else None)
     return replace(result, folder=folder)
