@@ -43,7 +43,7 @@ def gaussian(squared: Floats, rate: float, diagonal: float) -> tuple[Floats, Flo
             series = spread(0.0)
             for coefficient in TAYLOR:
                 series = series * rest + coefficient
-            store(affinity, (i, j), where(UNDERFLOW < power, series * as_exponent(rounded), 0.0))
+            store(affinity, (i, j), where(power > UNDERFLOW, series * as_exponent(rounded), 0.0))
         affinity[i, i] = diagonal
         degree = spread(0.0)
         for j in range(0, n, LANES):

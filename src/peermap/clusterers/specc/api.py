@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,6 +17,8 @@ from peermap.clusterers.specc.search import Search
 from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
 from peermap.core.protocols import Floats, Labels
+
+MAX_SPECTRA = 256
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,35 @@ class SpeccResult:
 def specc(
     points: ArrayLike, k: int, *, seed: int = 0, width: str | float = "automatic"
 ) -> SpeccResult:
-    """Cluster `points` into exactly `k` groups, as R's ``set.seed(seed); specc(points, k)``."""
+    """Cluster `points` into exactly `k` groups, as R's ``set.seed(seed); specc(points, k)``.
+
+    Parameters
+    ----------
+    points
+        Points by coordinates, in any number of dimensions.
+    k
+        Number of groups, from 1 to the number of points.
+    seed
+        Seeds R's generator, which draws the subsample and k-means' starting centres.
+    width
+        ``"automatic"`` searches for the kernel width that gives the tightest groups.
+        ``"local"`` gives each point its own scale. A number is a width in the points' units.
+
+    Raises
+    ------
+    InputError
+        If a point holds NaN or infinity, or an argument is out of range.
+
+    References
+    ----------
+    Ng, Jordan and Weiss (2001), On spectral clustering: analysis and an algorithm.
+
+    Examples
+    --------
+    >>> labels = specc([[0, 0], [0, 1], [9, 9], [9, 8]], 2, width=1.0).labels
+    >>> bool(labels[0] == labels[1] != labels[2] == labels[3])
+    True
+    """
     _check_width(width)
     table = _checked_points(points)
     counts, (seed,) = _checked_counts([k], len(table)), _checked_seeds([seed])
@@ -56,7 +86,13 @@ def specc(
 
 @dataclass(frozen=True)
 class Specc:
-    """`specc` as a clusterer, which shares work across numbers of groups and seeds."""
+    """`specc` as a clusterer, which shares work across numbers of groups and seeds.
+
+    Parameters
+    ----------
+    width
+        As for `specc`.
+    """
 
     width: str | float = "automatic"
 
@@ -82,8 +118,7 @@ class _Problem:
         # Dividing by a power of two is exact, and keeps squares from overflowing or vanishing.
         self.unit = 2.0 ** (int(np.frexp(np.abs(points).max())[1]) - 1)
         self.points, self.width = points / self.unit, width
-        # Restarts often choose the very same width.
-        self.vectors = lru_cache(maxsize=256)(self._vectors)
+        self.spectra: dict[tuple[float, int], Floats] = {}
 
     def solve(self, counts: list[int], seed: int) -> Iterator[SpeccResult]:
         """One seed's clustering for each number of groups."""
@@ -93,6 +128,7 @@ class _Problem:
                 yield SpeccResult(np.arange(n, dtype=np.int32) % k, None, 0.0)
                 continue
             if self.width == "automatic":
+                # The subsample is drawn once, and each count continues from that point.
                 search = search or Search(self.squared, self.originals, seeded)
             generator = seeded.copy()
             reported: float | None
@@ -121,8 +157,14 @@ class _Problem:
     def originals(self) -> Labels:
         return (self.squared == 0).argmax(axis=1)
 
-    def _vectors(self, width: float, count: int) -> Floats:
-        return self.graph.attach_outliers(self.graph.vectors(width, count))
+    def vectors(self, width: float, count: int) -> Floats:
+        # Restarts often choose the very same width.
+        if (width, count) not in self.spectra:
+            if len(self.spectra) == MAX_SPECTRA:
+                self.spectra.clear()
+            vectors = self.graph.vectors(width, count)
+            self.spectra[width, count] = self.graph.attach_outliers(vectors)
+        return self.spectra[width, count]
 
 
 def _check_width(width: Any) -> None:

@@ -6,6 +6,7 @@ once for each reflection, and by giving each eigenvector a lane of its own.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def leading_vectors(matrix: Floats, n: int) -> Floats:
 
 @kernel()
 def _tridiagonalise(matrix: Floats, n: int) -> tuple[Floats, Floats, Floats]:
-    """Reduce from the last row up. ``beside[m]`` joins m - 1 to m; row m's reflection is I - uu'."""
+    """Reduce from the last row up, by reflections I - uu'. ``beside[m]`` joins m - 1 to m."""
     diagonal, beside = np.zeros(n), np.zeros(n + 1)
     reflectors, work = padded_zeros(n + 1, n), padded_zeros(2, n)
     w, product = work[0], work[1]
@@ -122,21 +123,33 @@ def _update_and_multiply(
 
 @kernel()
 def _bisect(diagonal: Floats, beside: Floats) -> Floats:
-    """The largest eigenvalues: as many lie above x as T - xI has positive pivots."""
-    values = np.empty(WIDE_LANES)
+    """The largest eigenvalues: as many lie below x as the minors of T - xI change sign."""
+    n, values = len(diagonal), np.empty(WIDE_LANES)
     for lane in range(WIDE_LANES):
-        values[lane] = lane
-    rank, guess, step = load_wide(values, 0), spread_wide(0.0), 0.501
+        values[lane] = n - lane
+    place, guess, step = load_wide(values, 0), spread_wide(1e-3), 0.502
     for _ in range(BISECTIONS):
-        pivot, above = spread_wide(1.0), spread_wide(0.0)
-        for i in range(len(diagonal)):
-            # A zero pivot makes the next one infinite, which counts rightly; 0 / 0 would not.
-            pivot = (diagonal[i] - guess) - (beside[i] * beside[i] + 1e-100) / pivot
-            above = where(pivot < 0.0, above, above + 1.0)
-        guess += where(rank < above, step, -step)
+        minor, previous = spread_wide(1.0), spread_wide(0.0)
+        below = was_negative = spread_wide(0.0)
+        for start in range(0, n, 8):
+            for i in range(start, min(start + 8, n)):
+                coupling = beside[i] * beside[i] + NEGLIGIBLE**2  # so that one zero does not end it
+                minor, previous = (diagonal[i] - guess) * minor - coupling * previous, minor
+                is_negative = where(minor < 0.0, 1.0, 0.0)
+                below += (is_negative - was_negative) * (is_negative - was_negative)
+                was_negative = is_negative
+            # Only the signs matter, and the minors would soon underflow.
+            scale = 1.0 / (_magnitude(minor) + _magnitude(previous))
+            minor, previous = minor * scale, previous * scale
+        guess += where(below < place, step, -step)
         step /= 2
     store(values, 0, guess)
     return values
+
+
+@kernel()
+def _magnitude(lanes: Any) -> Any:
+    return where(lanes < 0.0, 0.0 - lanes, lanes)
 
 
 @kernel()

@@ -7,15 +7,17 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import ArpackError
 
-from peermap.clusterers.specc import dense
+from peermap.clusterers.specc import dense, low_rank
 from peermap.clusterers.specc.affinity import gaussian, scale_by_degree
-from peermap.clusterers.specc.lanczos import LargeGraph
+from peermap.clusterers.specc.banded import Bands
 from peermap.clusterers.specc.lanes import WIDE_LANES, padded_zeros
 from peermap.core.compiled import kernel
 from peermap.core.protocols import Floats, Labels
 
 # kernlab skips a width at which degree^(-1/2) has a range this large.
 MAX_SCALE_RANGE = 10_000
+# Where no exponent is greater than this, a map's affinities have a rank of 600 or less.
+LOW_RANK_SPAN = 150
 
 
 def vector_count(k: int) -> int:
@@ -35,31 +37,32 @@ class Graph:
 
     def __init__(self, squared: Floats, members: Labels, diagonal: float = 0.0) -> None:
         self.size, self.diagonal = len(members), diagonal
-        self._padded, self._nearest = _gather(squared, members)
+        self._padded, nearest = _gather(squared, members)
+        self._loneliest, self._isolation = nearest.argmax(), float(nearest.max())
         self.squared = self._padded[:, : self.size]
 
     def is_usable(self, width: float) -> bool:
         """Whether kernlab's search would try this width, or finds some point too isolated."""
-        # The loneliest point's nearest neighbour bounds the least degree, and mostly settles it.
-        strongest = np.exp(-_rate(width) * self._nearest.max())
-        if strongest > MAX_SCALE_RANGE**-2:
+        # The point farthest from any other mostly settles it. The least scale is under 2.
+        if np.exp(-_rate(width) * self._isolation) > MAX_SCALE_RANGE**-2:
             return True
-        if strongest * self.size < (2 * MAX_SCALE_RANGE) ** -2:
+        others = np.delete(self.squared[self._loneliest], self._loneliest)
+        if np.exp(-_rate(width) * others).sum() < (MAX_SCALE_RANGE + 2) ** -2:
             return False
         degrees = gaussian(self._padded, _rate(width), self.diagonal)[1]
-        return bool(np.ptp(degrees**-0.5) < MAX_SCALE_RANGE)
+        return bool(degrees.all() and np.ptp(degrees**-0.5) < MAX_SCALE_RANGE)
 
     def vectors(self, width: float, count: int) -> Floats:
         """The `count` leading eigenvectors of the degree-scaled affinities, as columns."""
         n = self.size
         if n > dense.MAX_SIZE and 10 * count < n:
             with suppress(ArpackError):  # LAPACK is slow at this size, but always has an answer
-                return self._large.vectors(_rate(width), count)
-        matrix, degrees = gaussian(self._padded, _rate(width), self.diagonal)
-        scale_by_degree(matrix, degrees)
+                return self._large_vectors(_rate(width), count)
         if count == WIDE_LANES <= n <= dense.MAX_SIZE:
-            return dense.leading_vectors(matrix, n)
-        return np.array(eigh(matrix[:n, :n], driver="evd")[1][:, ::-1][:, :count], order="C")
+            # Where rounding breaks ties, R's choice is matched more often by reducing the points
+            # in its order, first to last. The dense solver works from the last row up.
+            return dense.leading_vectors(self._scaled(self._mirrored, width), n)[::-1].copy()
+        return eigh(self._scaled(self._padded, width)[:n, :n])[1][:, ::-1][:, :count].copy()
 
     def attach_outliers(self, vectors: Floats) -> Floats:
         """Give each point whose row is lost in rounding the direction of its nearest neighbour.
@@ -73,9 +76,28 @@ class Graph:
             vectors[point] += 1e-8 * vectors[kept[self.squared[point, kept].argmin()]]
         return vectors
 
+    def _scaled(self, padded: Floats, width: float) -> Floats:
+        matrix, degrees = gaussian(padded, _rate(width), self.diagonal)
+        scale_by_degree(matrix, degrees)
+        return matrix
+
     @cached_property
-    def _large(self) -> LargeGraph:
-        return LargeGraph(self.squared, self._nearest.max(), self.diagonal)
+    def _mirrored(self) -> Floats:
+        return _gather(self._padded, np.arange(self.size - 1, -1, -1))[0]
+
+    def _large_vectors(self, rate: float, count: int) -> Floats:
+        # Low rank needs a true Gaussian kernel, and no degree so small that it cancels away.
+        diameter = float(self.squared[self.squared[0].argmax()].max())
+        is_wide = rate * diameter < LOW_RANK_SPAN and rate * self._isolation < 5
+        if is_wide and not self.diagonal:
+            vectors = low_rank.leading_vectors(self.squared, rate, count)
+            if vectors is not None:
+                return vectors
+        return self._bands.leading_vectors(rate, count)
+
+    @cached_property
+    def _bands(self) -> Bands:
+        return Bands(self.squared, self._isolation, self.diagonal)
 
 
 def locally_scaled(squared: Floats) -> Floats:
@@ -96,7 +118,7 @@ def _rate(width: float) -> float:
 
 @kernel()
 def _gather(squared: Floats, members: Labels) -> tuple[Floats, Floats]:
-    """The members' part of the matrix, padded with infinity, and each one's least entry."""
+    """The members' part of the matrix, padded with infinity, and each row's least entry."""
     n = len(members)
     padded, nearest = padded_zeros(n, n), np.empty(n)
     for i in range(n):

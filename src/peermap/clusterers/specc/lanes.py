@@ -19,16 +19,17 @@ from peermap.core.compiled import kernel
 from peermap.core.protocols import Floats
 
 LANES = 8
-WIDE_LANES = 24
+WIDE_LANES = 3 * LANES
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
 class Lanes(types.Type):
-    """The numba type of `count` floats, or of `count` results of a comparison."""
+    """The numba type of `parts` vectors of `LANES` floats, or of results of a comparison."""
 
-    def __init__(self, count: int, is_mask: bool = False) -> None:
-        self.count = count
-        self.llvm = ir.VectorType(ir.IntType(1) if is_mask else ir.DoubleType(), count)
-        super().__init__(f"Lanes({count}, {is_mask})")
+    def __init__(self, parts: int, is_mask: bool = False) -> None:
+        self.parts = parts
+        self.llvm = ir.ArrayType(ir.VectorType(ir.IntType(1), LANES) if is_mask else _VECTOR, parts)
+        super().__init__(f"Lanes({parts}, {is_mask})")
 
 
 @register_model(Lanes)
@@ -51,29 +52,46 @@ def _shuffle(builder: Any, vector: Any, order: Any) -> Any:
     return builder.shuffle_vector(vector, vector, picks)
 
 
-def _broadcast(context: Any, builder: Any, value: Any, kind: Any, count: int) -> Any:
+def _split(context: Any, builder: Any, value: Any, kind: Any, parts: int) -> list[Any]:
+    """The vectors of some lanes, or as many copies of a number in every lane."""
     if isinstance(kind, Lanes):
-        return value
-    value = context.cast(builder, value, kind, types.float64)
-    vector = builder.insert_element(Lanes(count).llvm(None), value, ir.IntType(32)(0))
-    return _shuffle(builder, vector, [0] * count)
+        return cgutils.unpack_tuple(builder, value)
+    number = context.cast(builder, value, kind, types.float64)
+    vector = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+    return [_shuffle(builder, vector, [0] * LANES)] * parts
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
+def _lane_by_lane(instruction: Callable[..., Any]) -> Callable[..., Any]:
+    """Make the code generator that applies `instruction` to each vector of the arguments."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts, typed = signature.return_type.parts, zip(values, signature.args, strict=True)
+        columns = zip(*(_split(context, builder, *each, parts) for each in typed), strict=True)
+        return cgutils.pack_array(builder, [instruction(builder, *column) for column in columns])
+
+    return emit
+
+
+def _addresses(context: Any, builder: Any, signature: Any, values: Any, parts: int) -> list[Any]:
+    """Pointers to `parts` vectors, from ``array[index]`` on: the first two arguments."""
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, values[0])
     index = cgutils.unpack_tuple(builder, values[1]) if kind.ndim > 1 else [values[1]]
-    pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
-    return builder.bitcast(pointer, vector.as_pointer())
+    item = cgutils.get_item_pointer(context, builder, kind, array, index)
+    stored = ir.VectorType(context.get_data_type(kind.dtype), LANES)
+    first = builder.bitcast(item, stored.as_pointer())
+    return [builder.gep(first, [ir.IntType(32)(part)]) for part in range(parts)]
 
 
 def _loader(lanes: Lanes) -> Any:
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            stored = ir.VectorType(context.get_data_type(array.dtype), lanes.count)
-            vector = builder.load(_address(context, builder, signature, values, stored), align=4)
-            return vector if stored == lanes.llvm else builder.sitofp(vector, lanes.llvm)
+            addresses = _addresses(context, builder, signature, values, lanes.parts)
+            vectors = [builder.load(address, align=4) for address in addresses]
+            if array.dtype != types.float64:
+                vectors = [builder.sitofp(vector, _VECTOR) for vector in vectors]
+            return cgutils.pack_array(builder, vectors)
 
         return lanes(array, index), emit
 
@@ -83,17 +101,14 @@ def _loader(lanes: Lanes) -> Any:
 def _spreader(lanes: Lanes) -> Any:
     @intrinsic
     def spread(_: Any, number: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return _broadcast(context, builder, values[0], number, lanes.count)
-
-        return lanes(number), emit
+        return lanes(number), _lane_by_lane(lambda builder, vector: vector)
 
     return spread
 
 
 # load(array, index) reads the items from array[index] on; spread(x) puts x in every lane.
-load, load_wide = _loader(Lanes(LANES)), _loader(Lanes(WIDE_LANES))
-spread, spread_wide = _spreader(Lanes(LANES)), _spreader(Lanes(WIDE_LANES))
+load, load_wide = _loader(Lanes(1)), _loader(Lanes(WIDE_LANES // LANES))
+spread, spread_wide = _spreader(Lanes(1)), _spreader(Lanes(WIDE_LANES // LANES))
 
 
 @intrinsic
@@ -101,7 +116,9 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write the lanes to an array of floats, from ``array[index]`` on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, lanes.llvm), align=8)
+        addresses = _addresses(context, builder, signature, values, lanes.parts)
+        for part, address in enumerate(addresses):
+            builder.store(builder.extract_value(values[2], part), address, align=8)
 
     return types.void(array, index, lanes), emit
 
@@ -109,13 +126,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 @intrinsic
 def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """`numpy.where`, lane by lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = _broadcast(context, builder, values[1], chosen, mask.count)
-        second = _broadcast(context, builder, values[2], otherwise, mask.count)
-        return builder.select(values[0], first, second)
-
-    return Lanes(mask.count)(mask, chosen, otherwise), emit
+    return Lanes(mask.parts)(mask, chosen, otherwise), _lane_by_lane(ir.IRBuilder.select)
 
 
 @intrinsic
@@ -123,7 +134,7 @@ def total(_: Any, lanes: Any) -> Any:
     """The sum of `LANES` lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = values[0]
+        (vector,) = cgutils.unpack_tuple(builder, values[0])
         while half := vector.type.count // 2:
             low, high = range(half), range(half, 2 * half)
             vector = builder.fadd(_shuffle(builder, vector, low), _shuffle(builder, vector, high))
@@ -135,29 +146,25 @@ def total(_: Any, lanes: Any) -> Any:
 @intrinsic
 def as_exponent(_: Any, lanes: Any) -> Any:
     """Move each lane's lowest bits to the exponent: ``2^52 + 1023 + e`` becomes ``2^e``."""
+    words = ir.VectorType(ir.IntType(64), LANES)
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        words = ir.VectorType(ir.IntType(64), lanes.count)
-        shifted = builder.shl(builder.bitcast(values[0], words), words([52] * lanes.count))
-        return builder.bitcast(shifted, lanes.llvm)
+    def shift(builder: Any, vector: Any) -> Any:
+        shifted = builder.shl(builder.bitcast(vector, words), words([52] * LANES))
+        return builder.bitcast(shifted, _VECTOR)
 
-    return lanes(lanes), emit
+    return lanes(lanes), _lane_by_lane(shift)
 
 
 def _define(operation: Any, instruction: Callable[..., Any], is_mask: bool) -> None:
     """Let a binary operator take lanes on one side, and lanes or a number on the other."""
 
     def result(left: Any, right: Any) -> Lanes | None:
-        counts = [side.count for side in (left, right) if isinstance(side, Lanes)]
-        return Lanes(counts[0], is_mask) if counts else None
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        count, sides = signature.return_type.count, zip(values, signature.args, strict=True)
-        return instruction(builder, *(_broadcast(context, builder, *side, count) for side in sides))
+        parts = [side.parts for side in (left, right) if isinstance(side, Lanes)]
+        return Lanes(parts[0], is_mask) if parts else None
 
     type_callable(operation)(lambda _: result)
     for kinds in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
-        lower_builtin(operation, *kinds)(emit)
+        lower_builtin(operation, *kinds)(_lane_by_lane(instruction))
 
 
 def _arithmetic(name: str) -> Callable[..., Any]:
@@ -172,7 +179,7 @@ def _comparison(symbol: str) -> Callable[..., Any]:
 for _name, _code in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _define(getattr(operator, _name), _arithmetic(_code), is_mask=False)
     _define(getattr(operator, f"i{_name}"), _arithmetic(_code), is_mask=False)
-for _name, _code in {"lt": "<", "eq": "==", "ne": "!="}.items():
+for _name, _code in {"lt": "<", "gt": ">", "eq": "==", "ne": "!="}.items():
     _define(getattr(operator, _name), _comparison(_code), is_mask=True)
 _define(operator.and_, ir.IRBuilder.and_, is_mask=True)
 _define(operator.or_, ir.IRBuilder.or_, is_mask=True)

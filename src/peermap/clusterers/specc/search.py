@@ -22,7 +22,7 @@ MIN_SIZE_TO_SKIP = 120
 NARROW = 0.3
 # A side stops when, for some pair here, its last `run` scores all exceed `margin` times the best.
 NARROW_STOPS = ((2, 1.5),)
-WIDE_STOPS = ((1, 2.5), (3, 1.25))
+WIDE_STOPS = ((1, 2.5), (3, 1.3))
 
 
 class Search:
