@@ -18,8 +18,7 @@ HERE = Path(__file__).parent
 # The method and its constants were fixed on the five snapshots before this date.
 TEST_FROM = "2015-01-01"
 PAPER_GRID = {"perplexities": range(3, 54, 5), "n_groups": range(2, 21)}
-# Three companies are listed twice, so that one listing's market cap can value the other.
-SHARE_CLASSES = ["FOX", "FOXA", "GOOG", "GOOGL", "NWS", "NWSA"]
+FULL_GRID = "tsne+specc on the paper's grid"
 RESAMPLES = 1000
 
 
@@ -34,7 +33,7 @@ def main() -> None:
         inputs |= {name: folder / f"{name}.csv" for name in ("fundamentals", "industries")}
 
     default = peermap.value(**inputs)
-    print(default.errors.round(3), *default.headlines(), sep="\n")
+    print(default.errors.round(3), *default.headlines(), *default.notes, sep="\n")
     rival = default.errors.filter(like="GICS", axis=0)["mean"].idxmin()
     errors = absolute_errors(default.estimates)
     low, high = np.quantile(resampled_gains(errors[["selected", rival]]), [0.025, 0.975])
@@ -42,15 +41,13 @@ def main() -> None:
     print(f"{gain:.1%} below {rival}; resampling companies gives {low:.1%} to {high:.1%}.")
     print(f"{len(errors):,} estimates a method.", flush=True)
 
-    exclusions = pd.DataFrame({"date": "2000-01-01", "action": "exclude", "company": SHARE_CLASSES})
-    print("Without share classes:", peermap.value(**inputs, corrections=exclusions).headlines()[0])
-
     # A separate run, so that the rows above are those of the default settings.
     paper = peermap.value(**inputs, **PAPER_GRID)
     print(paper.errors.loc[["tsne+specc"]].round(3))
-    scores = pd.concat([default.scores, paper.scores.query("method == 'tsne+specc'")])
+    on_grid = paper.scores.query("method == 'tsne+specc'").assign(method=FULL_GRID)
+    scores = pd.concat([default.scores, on_grid])
     scores.round(4).to_csv(HERE / "scores.csv", index=False)
-    errors["tsne+specc"] = absolute_errors(paper.estimates)["tsne+specc"]
+    errors[FULL_GRID] = absolute_errors(paper.estimates)["tsne+specc"]
     by_date = errors.groupby(["as_of", "driver"]).median().groupby("as_of").mean()
     by_date.round(4).to_csv(HERE / "snapshots.csv")
 

@@ -5,6 +5,7 @@ import pytest
 import peermap
 from peermap.workflows.value.nearest import _nearest
 from peermap.workflows.value.warranted import warranted_multiples
+from tests.workflows.value.accounts import simulate_fundamentals
 
 
 def correction(action, company, target=""):
@@ -160,3 +161,14 @@ def test_a_peer_is_ranked_by_its_traits_not_by_its_own_multiple():
     traits = np.column_stack([np.ones(50), 10 * np.eye(50)])  # enough to fit any multiple
     yields = np.where(np.arange(50) == 0, 0.001, 0.1)
     assert abs(warranted_multiples(traits, yields)[0]) < 0.01
+
+
+def test_the_papers_groups_are_reported_unasked_but_never_selected(valuation):
+    assert "tsne+specc" not in valuation.errors.index
+    assert "--groups 11,25 adds them" in " ".join(valuation.notes)
+
+    market = peermap.simulate_market(100, 300, 11)
+    accounts = simulate_fundamentals(market, market.returns.index[[5, -1]])  # one too early to map
+    result = peermap.value(market.returns, accounts, drivers="earnings", jobs=1)
+    assert result.errors["mean"]["tsne+specc"] < result.errors["mean"]["market"]
+    assert "tsne+specc" not in set(result.values["method"])

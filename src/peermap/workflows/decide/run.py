@@ -99,7 +99,7 @@ def decide(
     if is_table:
         if features is None or training or validation:
             raise InputError(
-                "A table without dates is split by company. Say what to group on with "
+                "A table with a row for each company is split by company. Say what to group on with "
                 "`features`, and leave out `training` and `validation`."
             )
         split = split_companies(data, features, folds, test, seed)
@@ -181,7 +181,9 @@ def _is_table(data: Any, features: Any) -> bool:
     """Whether the rows are companies. Returns have their dates in the index or a column."""
     if not isinstance(data, pd.DataFrame) or isinstance(data.index, pd.DatetimeIndex):
         return False
-    if not isinstance(features, str | None):
+    if not isinstance(features, str | None) or features in data.columns:
+        return True
+    if "company" in data and data["company"].is_unique:
         return True
     return not any(map(is_date, [*data.index[:1].astype(str), *data.iloc[:1, 0].astype(str)]))
 

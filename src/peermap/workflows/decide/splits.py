@@ -15,6 +15,8 @@ from peermap.data.panel import Panel, read_panel
 from peermap.data.universe import usable_window
 from peermap.embedders.features import scale_table, to_features
 from peermap.engine.candidates import Fold
+from peermap.objectives.valuation import STANDARD_DRIVERS
+from peermap.workflows.value.listings import join_listings, listings_note, same_accounts
 
 LONGEST_TRAINING_YEARS = 5
 
@@ -85,6 +87,10 @@ def split_companies(
     table = _by_company(table, "data")
     points = _points(table, features)
     companies = table.index.intersection(points.index).sort_values()
+    # A second share class would carry a scored company's answer into the training rows.
+    accounts = table.loc[companies].filter(STANDARD_DRIVERS).select_dtypes("number")
+    first_listing = join_listings(companies.to_series(), same_accounts(accounts))
+    repeats, companies = companies.difference(first_listing), companies.intersection(first_listing)
     test = test or len(companies) // 4
     if n_folds < 2 or test < 1 or len(companies) - test < 2 * n_folds:
         raise InputError(
@@ -95,7 +101,8 @@ def split_companies(
         f"Validated on {n_folds} folds of {len(companies) - test:,} companies. "
         f"Tested on the other {test:,}."
     ]
-    if len(left_out := table.index.difference(companies)):
+    notes += [f"{note} Only the first is used." for note in listings_note(first_listing)]
+    if len(left_out := table.index.difference(companies).difference(repeats)):
         notes.append(f"Left out for lack of features: {listed(left_out.astype(str))}.")
     table, points = table.loc[companies], points.loc[companies]
     place = np.random.default_rng(derive_seed(seed, "folds")).permutation(len(companies))

@@ -65,7 +65,7 @@ def appraise(
     appraisal = Appraisal(
         candidates,
         np.full((len(drivers), len(candidates), len(snapshot.companies)), np.nan),
-        np.array(applies),
+        np.array(applies)[:, snapshot.main],
         np.zeros((N_FOLDS, len(drivers), len(candidates), 3)),
         np.zeros((N_FOLDS, len(drivers)), dtype=int),
     )
@@ -74,14 +74,14 @@ def appraise(
     for fold in range(N_FOLDS):
         is_hidden = snapshot.folds == fold
         judged, valued = _judged(snapshot, is_hidden), np.flatnonzero(is_hidden & is_tested)
-        likeness = [(finder.likeness(judged), finder.likeness(valued)) for finder in finders]
+        searches = [(finder.search(judged), finder.search(valued)) for finder in finders]
         for position, (driver, yields) in enumerate(zip(drivers, all_yields, strict=True)):
             visible = np.where(is_hidden, np.nan, yields)
             on_judged, on_valued = [], []
-            for finder, (to_judged, to_valued) in zip(finders, likeness, strict=True):
+            for finder, (rank_judged, rank_valued) in zip(finders, searches, strict=True):
                 warranted = finder.warranted(driver, visible)
-                on_judged.append(finder.rank(judged, to_judged, warranted, visible))
-                on_valued.append(finder.rank(valued, to_valued, warranted, yields))
+                on_judged.append(rank_judged(warranted, visible))
+                on_valued.append(rank_valued(warranted, yields))
             appraisal.yields[position][:, valued] = _peer_yields(
                 snapshot, yields, valued, on_valued, methods
             )
@@ -92,12 +92,13 @@ def appraise(
                 evidence[:, 0] = np.median(np.abs(1 / ratios - 1), axis=1)
                 evidence[:, 1:] = np.quantile(ratios, RANGE_QUANTILES, axis=1).T
                 appraisal.n_judged[fold, position] = ratios.shape[1]
+    appraisal.yields[:] = appraisal.yields[:, :, snapshot.main]
     return appraisal
 
 
 def peers_behind(snapshot: Snapshot, company: str, driver: str, candidate: Candidate) -> pd.Series:
     """The weight of each peer in one estimate, nearest first."""
-    row, yields = snapshot.companies.get_loc(company), snapshot.yields(driver)
+    row, yields = snapshot.main[snapshot.companies.get_loc(company)], snapshot.yields(driver)
     for method in NEAREST_METHODS:
         if count := method.candidates.get(candidate):
             finder = PeerFinder(snapshot, method, [driver])
@@ -105,12 +106,12 @@ def peers_behind(snapshot: Snapshot, company: str, driver: str, candidate: Candi
             # The whole fold, as in `appraise`, since a lone row's product may round otherwise.
             fold = np.flatnonzero(is_hidden)
             warranted = finder.warranted(driver, np.where(is_hidden, np.nan, yields))
-            peers = finder.rank(fold, finder.likeness(fold), warranted, yields)[fold == row][0]
+            peers = finder.search(fold)(warranted, yields)[fold == row][0]
             weights = pd.Series(peer_weights(peers, count), snapshot.companies[peers[:count]])
             if weights.notna().all():
                 return weights[weights > 0]
     labels = snapshot.groupings.get(candidate, snapshot.groupings[MARKET])
-    market = ~np.isnan(yields) & (snapshot.companies != company)
+    market = ~np.isnan(yields) & (snapshot.main != row)
     group = market & (labels == labels[row]) & (labels >= 0)
     names = snapshot.companies[group if group.sum() >= MIN_PEERS else market]
     return pd.Series(1 / len(names), names)
@@ -118,7 +119,8 @@ def peers_behind(snapshot: Snapshot, company: str, driver: str, candidate: Candi
 
 def _judged(snapshot: Snapshot, is_hidden: Flags) -> Labels:
     """Validation companies. Where enough have returns, only those, so that all methods apply."""
-    priced = ~is_hidden & ~np.isnan(snapshot.market_cap)
+    is_main = snapshot.main == np.arange(len(is_hidden))
+    priced = is_main & ~is_hidden & ~np.isnan(snapshot.market_cap)
     traded = priced & snapshot.has_returns
     rows = np.flatnonzero(traded if traded.sum() >= ENOUGH_JUDGED else priced)
     return rows[snapshot.lots[rows].argsort(kind="stable")[:MOST_JUDGED]]
@@ -135,4 +137,5 @@ def _peer_yields(
     rows = [group_yields(yields, labels)[targets] for labels in snapshot.groupings.values()]
     for method, peers in zip(methods, ranked, strict=True):
         rows += [nearest_yields(yields, peers, count) for count in method.candidates.values()]
-    return np.where(np.isnan(rows), rows[0], rows)
+    table = np.array(rows)
+    return np.where(np.isnan(table), table[0], table)

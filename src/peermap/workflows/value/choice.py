@@ -1,24 +1,25 @@
 """Choosing each company's method and granularity from earlier snapshots."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
-from peermap.core.protocols import Floats
+from peermap.core.protocols import Floats, Labels
 from peermap.workflows.value.appraisal import ENOUGH_JUDGED, Appraisal
-from peermap.workflows.value.snapshot import RANDOM, Snapshot
+from peermap.workflows.value.snapshot import Snapshot
 
 SELECTED = "selected"
 
 
-def pooled_evidence(appraisals: Sequence[Appraisal]) -> Floats:
+def pooled_evidence(appraisals: Sequence[Appraisal], trusted_from: Labels) -> Floats:
     """The mean evidence for the last snapshot, weighted by the companies judged.
 
-    It comes from the snapshots before. Only where they hold too few companies, as with a single
-    snapshot, does it take in the other folds of the last one.
+    It comes from the snapshots before, starting at each fold's `trusted_from`. Only where they
+    hold too few companies, as with a single snapshot, does it take in the last one's other folds.
     """
     counts = np.array([appraisal.n_judged for appraisal in appraisals], dtype=float)
+    counts[np.arange(len(counts))[:, None] < trusted_from] = 0
     counts[-1] *= counts[:-1].sum(axis=0) < ENOUGH_JUDGED
     total = counts.sum(axis=0)
     shares = counts / np.where(total > 0, total, np.nan)
@@ -26,11 +27,18 @@ def pooled_evidence(appraisals: Sequence[Appraisal]) -> Floats:
 
 
 def choose(
-    snapshot: Snapshot, appraisal: Appraisal, evidence: Floats, drivers: Sequence[str]
+    snapshot: Snapshot,
+    appraisal: Appraisal,
+    evidence: Floats,
+    drivers: Sequence[str],
+    baselines: Collection[str],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The estimates of every method at its best granularity, and the selected ones in full."""
+    """The estimates of every method at its best granularity, and the selected ones in full.
+
+    The `baselines` are methods that are reported but never selected.
+    """
     candidates = pd.DataFrame(appraisal.candidates)
-    may_win = appraisal.applies.T & [candidate != RANDOM for candidate in appraisal.candidates]
+    may_win = appraisal.applies.T & ~candidates["method"].isin(baselines).to_numpy()
     figures = snapshot.figures[list(drivers)].to_numpy()
     # The market has a yield wherever any candidate has.
     company, driver = np.nonzero(~np.isnan(figures / appraisal.yields[:, 0].T))

@@ -1,6 +1,6 @@
 """Peers as the companies nearest to each one, as opposed to those in its group."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,23 +59,30 @@ class PeerFinder:
             if method.needs_figures
         }
 
-    def likeness(self, targets: Labels) -> Floats:
-        """(targets, companies): correlation, or industry levels in common."""
-        return self.points[targets] @ self.points.T
-
     def warranted(self, driver: str, yields: Floats) -> Floats:
         """Log multiples from a fit to `yields`; all alike if the method ignores figures."""
         if not self.method.needs_figures:
             return np.zeros(len(yields), dtype=np.float32)
         return warranted_multiples(self.traits[driver], self._usable(yields)).astype(np.float32)
 
-    def rank(self, targets: Labels, likeness: Floats, warranted: Floats, yields: Floats) -> Labels:
-        """Each target's nearest other companies that have a yield, padded with `NO_PEER`."""
-        as_peer = np.where(np.isnan(self._usable(yields)), np.float32(np.inf), warranted)
-        peers = _nearest(targets, likeness, warranted, as_peer, max(PEER_COUNTS))
-        if self.method.needs_returns:
-            peers[~self.snapshot.has_returns[targets]] = NO_PEER
-        return peers
+    def search(self, targets: Labels) -> Callable[[Floats, Floats], Labels]:
+        """A function from warranted multiples and yields to the peers of `targets`.
+
+        These are the nearest other companies that have a yield, padded with `NO_PEER`.
+        """
+        likeness = self.points[targets] @ self.points.T  # correlation, or industry levels shared
+        found: dict[bytes, Labels] = {}  # by returns alone, drivers often have the same peers
+
+        def rank(warranted: Floats, yields: Floats) -> Labels:
+            as_peer = np.where(np.isnan(self._usable(yields)), np.float32(np.inf), warranted)
+            key = warranted.tobytes() + as_peer.tobytes()
+            if key not in found:
+                found[key] = _nearest(targets, likeness, warranted, as_peer, max(PEER_COUNTS))
+                if self.method.needs_returns:
+                    found[key][~self.snapshot.has_returns[targets]] = NO_PEER
+            return found[key]
+
+        return rank
 
     def _usable(self, yields: Floats) -> Floats:
         if self.method.needs_returns:
@@ -91,10 +98,19 @@ def peer_weights(peers: Labels, count: int) -> Floats:
     return weights / np.where(is_enough, weights.sum(axis=-1, keepdims=True), np.nan)
 
 
+@kernel()
 def nearest_yields(yields: Floats, peers: Labels, count: int) -> Floats:
-    """The weighted mean yield of each row's `count` nearest peers."""
-    theirs = np.where(peers[:, :count] == NO_PEER, 0, yields[peers[:, :count]])
-    return np.asarray((peer_weights(peers, count) * theirs).sum(axis=1))
+    """The mean yield of each row's `count` nearest peers, under `peer_weights`."""
+    means = np.full(len(peers), np.nan)
+    for row in range(len(peers)):
+        if peers[row, MIN_PEERS - 1] != NO_PEER:
+            total = weight = 0.0
+            for rank in range(count):
+                if peers[row, rank] != NO_PEER:
+                    total += (count - rank) * yields[peers[row, rank]]
+                    weight += count - rank
+            means[row] = total / weight
+    return means
 
 
 def _industry_members(industries: Labels) -> Floats:

@@ -11,26 +11,28 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from peermap.core.errors import InputError
+from peermap.core.seeds import derive_seed
 from peermap.data.company_tables import read_industries
 from peermap.data.corrections import read_corrections
 from peermap.data.dates import parse_bound
 from peermap.data.notes import listed
 from peermap.data.panel import read_panel
 from peermap.data.public import companion
-from peermap.engine.candidates import Search
 from peermap.engine.workers import Workers
-from peermap.registry import Maker
 from peermap.report.folder import claim_folder, run_id, write_csv, writing_folder
 from peermap.workflows.value.appraisal import Appraisal, appraise
 from peermap.workflows.value.choice import candidate_errors, choose, pooled_evidence
-from peermap.workflows.value.clusters import cluster_snapshots
+from peermap.workflows.value.clusters import (
+    PAPER,
+    cluster_search,
+    cluster_snapshots,
+    why_no_paper_groups,
+)
 from peermap.workflows.value.fundamentals import SHELF_LIFE, Fundamentals, read_fundamentals
+from peermap.workflows.value.listings import listings_note
 from peermap.workflows.value.nearest import NEAREST_METHODS
 from peermap.workflows.value.result import Valuation, check_company
-from peermap.workflows.value.snapshot import Snapshot, take_snapshot
-
-DEFAULT_GROUPS = (11, 25)
-DEFAULT_PERPLEXITIES = (13,)
+from peermap.workflows.value.snapshot import RANDOM, Snapshot, link_listings, take_snapshot
 
 
 def value(
@@ -56,7 +58,8 @@ def value(
 ) -> Valuation:
     """Value companies from their peers' multiples, choosing the peers on earlier snapshots.
 
-    A company's own market cap, on any date, has no effect on its estimates.
+    A company's own market cap, on any date, has no effect on its estimates. Nor has that of
+    another listing with near-identical accounts or returns, such as a second share class.
 
     Parameters
     ----------
@@ -74,8 +77,9 @@ def value(
     as_of, test_from
         The last date to use, and the first to value. Earlier snapshots only inform the choice.
     n_groups, embedder, clusterer, perplexities, features, options
-        Any of the first four adds clustered groups to the candidates: by default the paper's
-        t-SNE and specc on raw returns, with perplexity 13 and 11 or 25 groups.
+        Clustered groups: by default the paper's t-SNE and specc on raw returns, with perplexity
+        13 and 11 or 25 groups. These are only reported, for 100 to 1,000 companies on up to 24
+        dates. Any of the first four arguments makes them candidates, at any size.
     seed, jobs, progress, out
         The root seed, cores to use (all by default), progress bars, and a folder to write.
 
@@ -86,7 +90,8 @@ def value(
     """
     workers = Workers(jobs, progress=progress)
     as_of, test_from = parse_bound(as_of, "--as-of"), parse_bound(test_from, "start")
-    search = _search(n_groups, embedder, clusterer, perplexities, options)
+    search = cluster_search(n_groups, embedder, clusterer, perplexities, options)
+    is_asked = any(given is not None for given in (n_groups, embedder, clusterer, perplexities))
     panel = None if returns is None else read_panel(returns)
     if panel is not None:
         fundamentals = companion(panel, "fundamentals") if fundamentals is None else fundamentals
@@ -108,8 +113,9 @@ def value(
         "drivers": accounts.drivers,
         "tested": [f"{date:%Y-%m-%d}" for date in tested],
         "company": company,
-        "clustering": search and [p.label for p in search.embedders + search.clusterers],
-        "groups": search and search.n_groups,
+        "clustering": [plugin.label for plugin in search.embedders + search.clusterers],
+        "clusters_compete": is_asked,
+        "groups": search.n_groups,
         "features": features,
         "seed": seed,
     }
@@ -118,26 +124,33 @@ def value(
         run = run_id(panel and panel.digest, *tables, settings)
         folder = claim_folder(out, "value", run)
 
+    companies = {date: table.index for date, table in rows.items()}
+    no_clusters = None if is_asked or panel is None else why_no_paper_groups(panel, companies)
     clusters = {}
-    if search is not None:
-        companies = {date: table.index for date, table in rows.items()}
-        clusters = cluster_snapshots(panel, companies, search, features, seed, workers)
+    if is_asked or (panel is not None and not no_clusters):
+        clusters = cluster_snapshots(panel, companies, search, features, seed, workers, is_asked)
     methods = [m for m in NEAREST_METHODS if panel is not None or not m.needs_returns]
+    everyone = pd.Index(accounts.table.sort_values(["as_of", "company"])["company"].unique())
+    lots = pd.Series([derive_seed(seed, "lot", name) for name in everyone], everyone)
 
-    def study(date: pd.Timestamp) -> tuple[Snapshot, Appraisal]:
-        groups = clusters.get(date, {})
-        snapshot = take_snapshot(date, rows[date], panel, codes, groups, expert, seed)
-        return snapshot, appraise(snapshot, accounts.drivers, methods, date in tested)
+    def describe(date: pd.Timestamp) -> Snapshot:
+        return take_snapshot(date, rows[date], panel, codes, clusters.get(date, {}), expert, lots)
+
+    def study(snapshot: Snapshot) -> tuple[Snapshot, Appraisal]:
+        return snapshot, appraise(snapshot, accounts.drivers, methods, snapshot.date in tested)
 
     # Threads, since a process takes longer to start than a snapshot does to value.
     with threadpool_limits(1), ThreadPoolExecutor(joblib.effective_n_jobs(jobs or -1)) as pool:
-        studied = list(pool.map(study, rows))
-    everyone = pd.Index(accounts.table["company"].unique())
+        snapshots, first_listing = link_listings(pool.map(describe, rows), lots)
+        studied = list(pool.map(study, snapshots))
     notes = [*accounts.notes, *expert.notes(everyone, accounts.dates[-1])]
+    notes += listings_note(first_listing) + ([no_clusters] if no_clusters else [])
     notes += [] if codes is None else map(str, codes.notes(everyone))
     if panel is not None and panel.returns.index[-1] < tested[-1] - SHELF_LIFE:
         notes.append(f"Peers rest on old returns, which end on {panel.returns.index[-1]:%Y-%m-%d}.")
-    valuation = _valuation(studied, tested, accounts.drivers, notes)
+    # Unasked clusters cannot win, so that the size rule never changes a selected value.
+    baselines = [RANDOM.method] if is_asked else [RANDOM.method, PAPER]
+    valuation = _valuation(studied, tested, accounts.drivers, baselines, notes)
     if out is None:
         return valuation
     details = {"settings": settings, "data": panel and panel.digest, "notes": valuation.notes}
@@ -153,6 +166,7 @@ def _valuation(
     studied: Sequence[tuple[Snapshot, Appraisal]],
     tested: pd.DatetimeIndex,
     drivers: list[str],
+    baselines: list[str],
     notes: list[str],
 ) -> Valuation:
     """Walk forward through the snapshots, choosing for each on those before it."""
@@ -160,9 +174,9 @@ def _valuation(
     for snapshot, appraisal in studied:
         appraisals.append(appraisal)
         if snapshot.date in tested:
-            evidence = pooled_evidence(appraisals)
+            evidence = pooled_evidence(appraisals, snapshot.trusted_from)
             errors = candidate_errors(snapshot.date, appraisal, evidence, drivers)
-            parts.append((*choose(snapshot, appraisal, evidence, drivers), errors))
+            parts.append((*choose(snapshot, appraisal, evidence, drivers, baselines), errors))
             snapshots[snapshot.date] = snapshot
     if not any(len(values) for _, values, _ in parts):
         raise InputError(
@@ -178,7 +192,10 @@ def _valuation(
         values.loc[values["as_of"] == last.date, "company"]
     )
     for text, names in [
-        ("Valued without returns", last.companies[~last.has_returns].difference(unvalued)),
+        (
+            "Valued without returns",
+            last.companies[~last.has_returns[last.main]].difference(unvalued),
+        ),
         ("Not valued, for lack of a positive driver or of peers", unvalued),
     ]:
         if len(names):
@@ -195,26 +212,3 @@ def _tested_dates(accounts: Fundamentals, test_from: pd.Timestamp | None) -> pd.
     if test_from > dates[-1]:
         raise InputError(f"--test-from is after the last snapshot, {dates[-1]:%Y-%m-%d}.")
     return dates[dates >= test_from]
-
-
-def _search(
-    n_groups: int | Iterable[int] | None,
-    embedder: Any,
-    clusterer: Any,
-    perplexities: Iterable[float] | None,
-    options: Mapping[str, Mapping[str, Any]] | None,
-) -> Search | None:
-    maker, search = Maker(options), None
-    if any(asked is not None for asked in (n_groups, embedder, clusterer, perplexities)):
-        counts = DEFAULT_GROUPS if n_groups is None else n_groups
-        search = Search(
-            maker.grid(
-                "embedder",
-                "tsne" if embedder is None else embedder,
-                perplexity=list(perplexities or DEFAULT_PERPLEXITIES),
-            ),
-            maker.grid("clusterer", "specc" if clusterer is None else clusterer),
-            tuple(sorted(set(counts))) if isinstance(counts, Iterable) else (counts,),
-        )
-    maker.refuse_unused_options()
-    return search

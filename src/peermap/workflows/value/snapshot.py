@@ -1,6 +1,7 @@
 """All that is known of the companies on one date, and the ways to choose peers from it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,13 +10,13 @@ import pandas as pd
 import scipy.linalg
 
 from peermap.core.protocols import Flags, Floats, Labels
-from peermap.core.seeds import derive_seed
 from peermap.data.company_tables import Industries
 from peermap.data.corrections import Corrections
 from peermap.data.panel import Panel
 from peermap.data.universe import usable_window
 from peermap.embedders.features import cleaned, standardise
 from peermap.objectives.valuation import positive
+from peermap.workflows.value.listings import Pairs, join_listings, same_accounts, same_returns
 
 N_FOLDS = 5
 RETURN_YEARS = 2
@@ -38,7 +39,7 @@ RANDOM = Candidate("random", f"groups of {RANDOM_GROUP_SIZE}")
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Arrays with one row for each company. Only `market_cap` and `yields` hold market values.
+    """Arrays with one row for each listing. Only `market_cap` and `yields` hold market values.
 
     Attributes
     ----------
@@ -47,7 +48,7 @@ class Snapshot:
     is_new
         Whether the row was published on this very date.
     lots
-        A random number that a company keeps on all dates. It settles folds and samples.
+        A random number that all listings of a company share. It settles folds and samples.
     loadings
         On the leading factors of returns, so that products approximate correlations net of the
         market. All 0 for a company without returns.
@@ -55,6 +56,12 @@ class Snapshot:
         (companies, levels) labels, coarsest first.
     groupings
         Labels of each candidate that puts companies in groups.
+    pairs
+        Listings that look like one company on this date.
+    main
+        The row that stands for each listing's company, both as a peer and in finding peers.
+    trusted_from
+        For each fold, the first snapshot on which all its present listings were hidden together.
     """
 
     date: pd.Timestamp
@@ -65,6 +72,9 @@ class Snapshot:
     loadings: Floats
     industries: Labels
     groupings: dict[Candidate, Labels]
+    pairs: Pairs
+    main: Labels
+    trusted_from: Labels
 
     @property
     def companies(self) -> pd.Index:
@@ -79,8 +89,9 @@ class Snapshot:
         return np.asarray(self.loadings.any(axis=1))
 
     def yields(self, driver: str) -> Floats:
-        """One over each company's multiple."""
-        return self.figures[driver].to_numpy() / self.market_cap
+        """One over each company's multiple: the mean over its listings, in its `main` row."""
+        yields = pd.Series(self.figures[driver].to_numpy() / self.market_cap)
+        return np.asarray(yields.groupby(self.main).mean().reindex(yields.index))
 
 
 def recent_returns(
@@ -103,7 +114,7 @@ def take_snapshot(
     industries: Industries | None,
     clusters: dict[Candidate, pd.Series],
     corrections: Corrections,
-    seed: int,
+    all_lots: pd.Series,
 ) -> Snapshot:
     """Describe the companies in `rows`, the fundamentals known on `date`."""
     companies = rows.index
@@ -111,7 +122,7 @@ def take_snapshot(
     def corrected(groups: pd.Series) -> Labels:
         return pd.factorize(corrections.apply(groups.reindex(companies), date))[0]
 
-    lots = np.array([derive_seed(seed, "lot", company) for company in companies])
+    lots = all_lots[companies].to_numpy()
     n_random_groups = max(1, len(companies) // RANDOM_GROUP_SIZE)
     groupings = {MARKET: 0 * lots, RANDOM: lots.argsort().argsort() % n_random_groups}
     # Nearest peers have no groups to move between, so a moved company takes its target's place.
@@ -122,24 +133,57 @@ def take_snapshot(
     codes = {Candidate(str(name), "industry"): pd.factorize(levels[name])[0] for name in levels}
     groupings |= codes | {candidate: corrected(groups) for candidate, groups in clusters.items()}
     figures = rows.drop(columns=["as_of", "market_cap"])
+    loadings, pairs = _co_movement(recent_returns(panel, date, companies, RETURN_YEARS))
     return Snapshot(
         date,
         pd.DataFrame(positive(figures.to_numpy(float)), companies, figures.columns),
         positive(rows["market_cap"].to_numpy()),
         (rows["as_of"] == date).to_numpy(),
         lots,
-        _loadings(recent_returns(panel, date, companies, RETURN_YEARS), companies)[place],
+        loadings.reindex(companies, fill_value=0.0).to_numpy()[place],
         np.array(list(codes.values()), dtype=int).reshape(-1, len(companies)).T,
         groupings,
+        pairs + same_accounts(figures),
+        main=np.arange(len(companies)),
+        trusted_from=np.zeros(N_FOLDS, dtype=int),
     )
 
 
-def _loadings(returns: pd.DataFrame, companies: pd.Index) -> Floats:
-    loadings = np.zeros((len(companies), N_FACTORS))
-    if returns.shape[1] > 1:
-        scaled = standardise(cleaned(returns.to_numpy())) / np.sqrt(len(returns))
-        n_days, n_factors = len(scaled), min(N_FACTORS, *scaled.shape)
-        leading = [n_days - n_factors, n_days - 1]
-        factors = scipy.linalg.eigh(scaled @ scaled.T, subset_by_index=leading)[1]
-        loadings[companies.get_indexer(returns.columns), :n_factors] = scaled.T @ factors
-    return loadings
+def link_listings(
+    snapshots: Iterable[Snapshot], all_lots: pd.Series
+) -> tuple[list[Snapshot], pd.Series]:
+    """Make listings one company from the first date on which they look like one.
+
+    `all_lots` is in order of first appearance, so a new share class joins the old one's fold.
+    Also returns the map from each listing to its company's first.
+    """
+    first = all_lots.index.to_series()
+    trusted_from = np.zeros(N_FOLDS, dtype=int)
+    linked: list[Snapshot] = []
+    folds, seen = all_lots.to_numpy() % N_FOLDS, np.zeros(len(first), dtype=bool)
+    for snapshot in snapshots:
+        first = join_listings(first, snapshot.pairs)
+        lots, rows = all_lots[first].to_numpy(), first.index.get_indexer(snapshot.companies)
+        # A listing that changes fold has had its market cap in its new fold's evidence.
+        before, folds = folds, lots % N_FOLDS
+        trusted_from[folds[seen & (folds != before)]] = len(linked)
+        seen[rows] = True
+        best_first = pd.Series(np.lexsort((rows, ~snapshot.is_new, ~snapshot.has_returns)))
+        main = best_first.groupby(first.to_numpy()[rows[best_first]]).transform("first")
+        main_rows = main.to_numpy()[best_first.argsort()]
+        linked.append(
+            replace(snapshot, lots=lots[rows], main=main_rows, trusted_from=trusted_from.copy())
+        )
+    return linked, first
+
+
+def _co_movement(returns: pd.DataFrame) -> tuple[pd.DataFrame, Pairs]:
+    """Each company's factor loadings, and the listings that move as one."""
+    if returns.shape[1] < 2:
+        return pd.DataFrame(np.zeros((0, N_FACTORS))), []
+    scaled = standardise(cleaned(returns.to_numpy())) / np.sqrt(len(returns))
+    n_days, n_factors = len(scaled), min(N_FACTORS, *scaled.shape)
+    leading = [n_days - n_factors, n_days - 1]
+    loadings = scaled.T @ scipy.linalg.eigh(scaled @ scaled.T, subset_by_index=leading)[1]
+    pairs = same_returns(returns.columns, scaled.T, loadings)
+    return pd.DataFrame(loadings, returns.columns), pairs
