@@ -170,8 +170,8 @@ def test_ids_stay_as_written(ids, tmp_path):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
-        ("Газпром", "cp1251"),
-        ("日本電信電話", "cp932"),
+        ("Газпром", "utf-16"),
+        ("日本電信電話", "utf-8"),
         ("A \u2212 B ℃", "utf-8"),
         ("Même", "cp1252"),
     ],

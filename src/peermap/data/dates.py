@@ -147,7 +147,8 @@ def parse_dates(cells: Any, what: str = "", *, date_order: str | None = None) ->
     The columns of a DataFrame share one order of day and month. `what` names it in errors.
     """
     block = pd.DataFrame(cells)
-    text = pd.Series([clean(cell) for cell in block.to_numpy(object).ravel()], dtype="str")
+    positions, found = distinct(pd.Series(block.to_numpy(object).ravel(), dtype=object))
+    text = pd.Series(pd.array(found, dtype="str")[positions])
     dates = read_dates(text, date_order)
     unreadable = np.isnat(dates) & ~text.str.lower().isin(vendors.MISSING).to_numpy()
     if unreadable.any():

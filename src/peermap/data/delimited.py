@@ -17,22 +17,20 @@ from peermap.data.dates import is_date
 from peermap.data.limits import MAX_CELLS, TOP_ROWS, NoRowsError, check_size
 from peermap.data.values import key
 
-# What spreadsheets and editors write. Among all code pages, a few accents are too little to go on.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# With more code pages to choose from, a few accents are too little to go on.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def split_text(data: bytes) -> tuple[pd.DataFrame, pd.Series]:
     """The cells, and the number of fields in each row, by row number from 1."""
-    fits = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=2)
-    # Valid UTF-8 is no accident, although its symbols may score worse than their garbled forms.
-    # A lone accent fits many code pages equally well.
-    decoded = min(
-        fits,
-        key=lambda fit: (fit.encoding != "utf_8", fit.chaos, fit.encoding != "cp1252"),
-        default=None,
-    )
+    # Judging next to nothing by its looks: valid UTF-8 may score worse than its garbled form.
+    decoded = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS
+    ).best()
     if decoded is None:
-        raise InputError("The file is not text or a format that peermap reads. Save it as CSV.")
+        raise InputError(
+            "The file is not text or a format that peermap reads. Save it as UTF-8 CSV."
+        )
     text = str(decoded).lstrip("\ufeff").rstrip("\x1a")
     head = text[:2_000_000]
     if not head.strip():
