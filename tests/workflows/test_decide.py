@@ -155,3 +155,15 @@ def test_bad_input_names_its_cause(is_table, settings, message):
     data, _ = planted_table() if is_table else planted_market()
     with pytest.raises(peermap.InputError, match=message):
         decide(data, **settings)
+
+
+def test_a_dated_table_takes_its_features_from_a_file_of_prices(tmp_path):
+    market = peermap.simulate_market(40, 200, 2)
+    (100 * (1 + market.returns).cumprod()).to_csv(tmp_path / "prices.csv")
+    table = pd.DataFrame({"as_of": "2030-01-01", "company": market.sectors.index})
+    table = table.assign(sales=1.0, market_cap=1.0 + market.sectors.to_numpy())
+    with pytest.raises(peermap.InputError, match="Say what to group on"):
+        peermap.decide(table, "valuation-mse")
+    prices = str(tmp_path / "prices.csv")
+    choice = peermap.decide(table, "valuation-mse", features=prices, n_groups=2, jobs=1)
+    assert choice.test_score > choice.ungrouped_score

@@ -36,7 +36,7 @@ def value(
         str | None, typer.Option(help="First date to value.", show_default="the second snapshot")
     ] = None,
     groups: Annotated[
-        str | None, typer.Option(help="Also try clustered peers, in 11,25 or 2-20 groups.")
+        str | None, typer.Option(help="Let clustered peers compete, in 11,25 or 2-20 groups.")
     ] = None,
     embedder: Annotated[
         str | None, typer.Option(help="Embedder of the clustered peers.", show_default="tsne")
@@ -76,7 +76,7 @@ def value(
     )
     say(*result.notes, "")
     if not result.scores.empty:
-        dates = list(result.snapshots)
+        dates = result.values.dropna(subset="market_cap")["as_of"].unique()
         span = f"{len(dates)} snapshot(s), {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}"
         show_table(result.errors.reset_index(), f"Median absolute error on {span}")
         show_table(result.scores[result.scores["method"] == "selected"])
@@ -87,12 +87,18 @@ def value(
 
 
 def _show_company(explanation: "Explanation") -> None:
+    from peermap.data.notes import listed
     from peermap.workflows.value.result import amount
 
     drivers, peers = explanation.drivers, explanation.peers
-    say(explanation, f"Its market cap, which was not used: {amount(drivers['market_cap'][0])}")
+    say(explanation)
+    if (market_cap := drivers["market_cap"][0]) > 0:
+        say(f"Its market cap, which was not used: {amount(market_cap)}")
     amounts = {name: drivers[name].map(amount) for name in ("figure", "value", "low", "high")}
-    show_table(drivers.assign(**amounts).drop(columns="market_cap"), digits=2)
-    shown = peers.groupby("driver").head(PEERS_SHOWN)
-    say(f"Peers ({len(shown):,} of the {len(peers):,} rows in peers.csv):")
-    show_table(shown)
+    table = drivers.assign(**amounts).drop(columns=["market_cap", "method", "granularity"])
+    show_table(table, digits=2)
+    say("Peers, with their multiples and weights (all are in peers.csv):")
+    for row in drivers.itertuples():
+        own = peers[peers["driver"] == row.driver]
+        shown = [f"{p.peer} {p.multiple:.3g}x ({p.weight:.1%})" for p in own.itertuples()]
+        say(f"{row.driver}, by {row.method} ({row.granularity}): {listed(shown, PEERS_SHOWN)}.", "")

@@ -67,7 +67,7 @@ def decide(
         function of their Series.
     features
         What to group on. For returns: ``cleaned`` (the default), ``residual``, ``standardised``
-        or ``raw``. For a table: names of its columns, another table, or returns.
+        or ``raw``. For a table: its column names, another table, or returns or their file.
     n_groups
         The numbers of groups to try; by default 2 to 20, with 3 companies a group or more.
     embedder, clusterer, perplexities, restarts
@@ -99,7 +99,7 @@ def decide(
     if is_table:
         if features is None or training or validation:
             raise InputError(
-                "A table with a row for each company is split by company. Say what to group on with "
+                "A table of companies is split by company. Say what to group on with "
                 "`features`, and leave out `training` and `validation`."
             )
         split = split_companies(data, features, folds, test, seed)
@@ -173,7 +173,10 @@ def _test_scores(
     tasks = [(objective, test, batch) for batch in batches]
     scores, causes = zip(*workers.map(score_groupings, tasks, len(tasks), "Testing"), strict=True)
     if np.isnan(scores[0][0]):
-        raise PluginError(f"The chosen grouping failed on the test data. {causes[0]}")
+        raise PluginError(
+            f"The chosen grouping failed on the test data. {causes[0]} One NaN, as from a group "
+            "with nothing but missing figures, fails a whole grouping: drop such rows first."
+        )
     return np.concatenate(scores)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -117,8 +118,9 @@ def split_companies(
 
 def _points(table: pd.DataFrame, features: Any) -> pd.DataFrame:
     """Companies by features, from column names, a table of companies or returns."""
-    if isinstance(features, str):
-        features = [features]
+    if isinstance(features, str | Path):
+        is_file = features not in table and Path(features).is_file()
+        features = read_panel(features) if is_file else [features]
     if isinstance(features, pd.Index):
         features = list(features)
     if not isinstance(features, Sequence | Panel | pd.DataFrame | pd.Series):

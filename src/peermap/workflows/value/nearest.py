@@ -16,7 +16,7 @@ PEER_COUNTS = (5, 10, 20, 40)
 SAME_INDUSTRY = 0.3
 NO_PEER = -1
 # The search deals companies into this many lanes, which must exceed the number of peers.
-LANES = 64
+LANES = 128
 
 
 @dataclass(frozen=True)
@@ -129,31 +129,34 @@ def _nearest(
     peers = np.full((len(targets), count), NO_PEER)
     n = len(as_peer)
     distances = np.full(n + -n % LANES, np.inf, np.float32)
-    least, best = np.empty(LANES, np.float32), np.empty(count, np.float32)
+    least, close = np.empty(LANES, np.float32), np.empty(len(distances), np.uint32)
     for row in range(len(targets)):
-        own, alike, found = warranted[targets[row]], likeness[row], peers[row]
+        own, alike = warranted[targets[row]], likeness[row]
         for other in range(n):
             distances[other] = abs(as_peer[other] - own) - alike[other]
         distances[targets[row]] = np.inf
         bound = _bound(distances, least, count)
-        n_found = 0
-        for other in range(n):
-            distance = distances[other]
-            if distance < bound:  # insert it into the sorted list
-                slot = min(n_found, count - 1)
-                while slot > 0 and best[slot - 1] > distance:
-                    best[slot], found[slot] = best[slot - 1], found[slot - 1]
-                    slot -= 1
-                best[slot], found[slot] = distance, other
-                n_found += 1
-                if n_found >= count:
-                    bound = best[count - 1]
+        n_close = 0
+        for lane in range(LANES):
+            if least[lane] < bound:
+                for other in range(lane, len(distances), LANES):
+                    close[n_close] = other  # kept only if it counts: a branch would cost more
+                    n_close += distances[np.uint32(other)] < bound
+        _place(close[:n_close], distances[close[:n_close]], peers[row])
+        if n_close < count and bound < np.inf:  # the rest are tied at the bound
+            for other in range(n):
+                if distances[other] == bound and n_close < count:
+                    peers[row, n_close] = other
+                    n_close += 1
     return peers
 
 
 @kernel()
 def _bound(distances: Floats, least: Floats, count: int) -> np.float32:
-    """A distance that `count` companies are under, and few more. It spares most insertions."""
+    """Fill in each lane's `least` distance, and return the `count`-th smallest of them.
+
+    At least `count` companies are within this bound, and few more.
+    """
     least.fill(np.inf)
     for start in range(0, len(distances), len(least)):
         block = distances[start:]
@@ -161,9 +164,21 @@ def _bound(distances: Floats, least: Floats, count: int) -> np.float32:
             least[lane] = block[lane] if block[lane] < least[lane] else least[lane]
     bound = np.float32(np.inf)
     for distance in least:
-        under = 0
-        for lane in range(len(least)):
-            under += least[lane] < distance
-        if under >= count:
-            bound = min(bound, distance)
+        if distance < bound:
+            within = np.int32(0)  # 32 bits, so that twice as many comparisons run at once
+            for lane in range(len(least)):
+                within = np.int32(within + (least[lane] <= distance))
+            bound = distance if within >= count else bound
     return bound
+
+
+@kernel()
+def _place(companies: Labels, distances: Floats, nearest: Labels) -> None:
+    """Fill `nearest` in order. For so few, counting who is ahead is quicker than sorting."""
+    for one in range(len(companies)):
+        company, distance, ahead = companies[one], distances[one], np.int32(0)
+        for other in range(len(companies)):
+            wins_tie = (distances[other] == distance) & (companies[other] < company)
+            ahead = np.int32(ahead + ((distances[other] < distance) | wins_tie))
+        if ahead < len(nearest):
+            nearest[ahead] = company

@@ -152,8 +152,9 @@ def check_company(company: str, valued: pd.Series) -> None:
     if str(company) not in names:
         likely = get_close_matches(str(company).upper(), names, n=2)
         raise InputError(
-            f"'{company}' gets no value: it needs a row of fundamentals with a positive driver "
-            "on a tested date, and peers with a market cap from the year before it."
+            f"'{company}' gets no value. It needs a row of fundamentals with a positive driver, "
+            "dated at most a year after its peers' market caps and after the first snapshot "
+            "(or on or after --test-from)."
             + (f" Did you mean {' or '.join(likely)}?" if likely else "")
         )
 

@@ -198,7 +198,7 @@ def _valuation(
         ),
         ("Not valued, for lack of a positive driver or of peers", unvalued),
     ]:
-        if len(names):
+        if 0 < len(names) < len(last.companies):
             notes = [*notes, f"{text}, on {last.date:%Y-%m-%d} ({len(names):,}): {listed(names)}."]
     return Valuation(estimates, values, candidates, n_priced, tuple(notes), snapshots)
 
