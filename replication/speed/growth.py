@@ -29,7 +29,7 @@ FLAGS = "--groups 6,11,20 --perplexities 13,33 --restarts 2 --no-full-model --no
 LIMITS = {"companies": 2, "test_days": 1, "training_days": 1}
 CURVES = {
     "seconds": "whole command",
-    "stage_seconds": "without start-up and report",
+    "stage_seconds": "the study's stages",
     "map_seconds": "one map",
     "specc_seconds": "one specc call",
 }
@@ -74,7 +74,10 @@ def draw(curves: dict[str, pd.DataFrame], path: Path) -> None:
         limit = table["stage_seconds"].iloc[0] * (table.index / table.index[0]) ** LIMITS[axis]
         time.loglog(table.index, limit, ":", color="grey", label="limit: companies², days¹")
         memory.plot(table["peak_gb"], "o-", color=PALETTE[0])
-        memory.set(xlabel=axis.replace("_", " ").capitalize(), ylim=(0, 4))
+        memory.set(
+            xlabel=axis.replace("_", " ").capitalize(),
+            ylim=(0, max(4, 1.1 * table["peak_gb"].max())),
+        )
         memory.set_xticks(table.index, [f"{size:,}" for size in table.index])
         memory.set_xticks([], minor=True)
     panels[0, 0].set_ylabel("Seconds")
