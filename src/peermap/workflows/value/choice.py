@@ -57,8 +57,9 @@ def choose(
         }
     )
     is_new, market_cap = snapshot.is_new[company], snapshot.market_cap[company]
+    published = rows.assign(method="", estimate=np.nan, market_cap=market_cap)[is_new]
     estimates = pd.concat(
-        rows.assign(method=method, estimate=figure * multiple, market_cap=market_cap)[is_new]
+        published.assign(method=method, estimate=(figure * multiple)[is_new])
         for method, multiple in multiples.items()
     )
     won, value = winners[SELECTED], figure * multiples[SELECTED]

@@ -19,6 +19,7 @@ LEAST_CORRELATION = 0.9
 DECOY_SCALES = (1.1, 1.2, 1.5, 2.0)
 MOST_PATTERNS = 8
 ROWS_AT_ONCE = 256
+ROUNDING = 1e-12
 
 
 def same_accounts(figures: pd.DataFrame) -> Pairs:
@@ -34,14 +35,16 @@ def same_accounts(figures: pd.DataFrame) -> Pairs:
         rows = known[:, columns].all(axis=1)
         names, points = figures.index[rows], logs[rows][:, columns]
         tree = KDTree(points)
+        gaps = tree.query(points, [2], p=np.inf, distance_upper_bound=LARGEST_GAP)[0][:, 0]
+        if np.isinf(gaps).all():
+            continue
         # Accounts scaled up are no one's, so their nearest match shows what chance can do.
         decoys = np.vstack([points + np.log(scale) for scale in DECOY_SCALES])
         chance = tree.query(decoys, p=np.inf, distance_upper_bound=MARGIN * LARGEST_GAP)[0].min()
-        if chance > 1e-12:
-            gap = min(LARGEST_GAP, chance / MARGIN)
-            found = tree.query_ball_point(points, gap, p=np.inf, return_length=True)
-            for row in np.flatnonzero((found > 1) & (found <= MOST_LISTINGS)):
-                alike = tree.query_ball_point(points[row], gap, p=np.inf)
+        allowed = min(LARGEST_GAP, chance / MARGIN) - ROUNDING
+        for row in np.flatnonzero(gaps <= allowed):
+            alike = tree.query_ball_point(points[row], allowed, p=np.inf)
+            if len(alike) <= MOST_LISTINGS:
                 pairs += [(names[row], names[other]) for other in alike if other != row]
     return pairs
 
@@ -64,7 +67,7 @@ def same_returns(names: pd.Index, scaled: Floats, loadings: Floats) -> Pairs:
         best = np.einsum("ij,ij->i", scaled[rows], scaled[closeness.argmax(axis=1)])
         suspects = rows[best >= LEAST_CORRELATION]
         for row, gaps in zip(suspects, 1 - scaled[suspects] @ scaled.T, strict=True):
-            unrelated = np.partition(gaps, MOST_LISTINGS)[MOST_LISTINGS] - 1e-12
+            unrelated = np.partition(gaps, MOST_LISTINGS)[MOST_LISTINGS] - ROUNDING
             alike = np.flatnonzero(gaps < min(1 - LEAST_CORRELATION, unrelated / MARGIN))
             pairs += [(names[row], names[other]) for other in alike if other != row]
     return pairs

@@ -136,18 +136,21 @@ def _nearest(
             distances[other] = abs(as_peer[other] - own) - alike[other]
         distances[targets[row]] = np.inf
         bound = _bound(distances, least, count)
-        n_close = 0
+        kept = np.uint32(0)  # unsigned indices spare numba its checks for negative ones
         for lane in range(LANES):
             if least[lane] < bound:
-                for other in range(lane, len(distances), LANES):
-                    close[n_close] = other  # kept only if it counts: a branch would cost more
-                    n_close += distances[np.uint32(other)] < bound
+                for other in range(np.uint32(lane), np.uint32(len(distances)), np.uint32(LANES)):
+                    close[kept] = other  # overwritten unless it counts: a branch costs more
+                    kept = np.uint32(kept + (distances[other] < bound))
+        n_close = int(np.int64(kept))
         _place(close[:n_close], distances[close[:n_close]], peers[row])
         if n_close < count and bound < np.inf:  # the rest are tied at the bound
             for other in range(n):
-                if distances[other] == bound and n_close < count:
+                if distances[other] == bound:
                     peers[row, n_close] = other
                     n_close += 1
+                    if n_close == count:
+                        break
     return peers
 
 
@@ -164,11 +167,10 @@ def _bound(distances: Floats, least: Floats, count: int) -> np.float32:
             least[lane] = block[lane] if block[lane] < least[lane] else least[lane]
     bound = np.float32(np.inf)
     for distance in least:
-        if distance < bound:
-            within = np.int32(0)  # 32 bits, so that twice as many comparisons run at once
-            for lane in range(len(least)):
-                within = np.int32(within + (least[lane] <= distance))
-            bound = distance if within >= count else bound
+        within = np.int32(0)  # 32 bits, so that twice as many comparisons run at once
+        for lane in range(len(least)):
+            within = np.int32(within + (least[lane] <= distance))
+        bound = min(bound, distance if within >= count else np.float32(np.inf))
     return bound
 
 
