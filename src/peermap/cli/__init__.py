@@ -1,33 +1,52 @@
 """The command line. Commands are thin: they parse flags, call the API and print."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
+import peermap
+from peermap.cli import (
+    check,
+    classify,
+    compare,
+    fetch,
+    peers,
+    plugins,
+    risk,
+    studies,
+    value,
+    verify,
+    weights,
+)
 from peermap.core.errors import PeermapError
 
-app = typer.Typer(
-    help="Group companies by how their returns move, and measure what the groups are worth.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-from peermap.cli import studies
-for command in (studies.demo, studies.replicate, studies.backtest):
-    app.command()(command)
-for name in ["weights", "verify", "classify", "peers", "compare", "risk", "value", "check", "fetch", "plugins"]:
-    if find_spec(f"peermap.cli.{name}"):
-        try:
-            app.command(name)(getattr(import_module(f"peermap.cli.{name}"), name))
-        except Exception as error:
-            print(f"cannot load command {name}: {error!r}", file=sys.stderr)
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Studies": [studies.demo, studies.replicate, studies.backtest, weights.weights, verify.verify],
+    "Peer groups": [classify.classify, peers.peers, compare.compare, risk.risk, value.value],
+    "Data and plugins": [check.check, fetch.fetch, plugins.plugins],
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for heading, commands in COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=heading)(command)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"peermap {peermap.__version__}")
+        raise typer.Exit
 
 
 @app.callback()
-def root() -> None:
-    pass
+def root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Group companies by how their returns move, and measure what the groups are worth."""
 
 
 def main() -> None:

@@ -71,7 +71,8 @@ def walk_forward(
     """Trade each path's groupings through consecutive periods, starting from cash."""
     first, n_days = periods[0].days.start, sum(len(period.days) for period in periods)
     n_paths, n_companies = periods[0].labels.shape
-    track = Track(*np.empty((4, n_days, n_paths)), weights=np.empty((n_days, n_companies)))
+    returns, turnover, leverage, expected = np.empty((4, n_days, n_paths))
+    track = Track(returns, turnover, leverage, expected, np.empty((n_days, n_companies)))
     holdings = np.zeros((n_paths, n_companies))
     for stretch in _stretches(market, periods, schedule):
         start, stop, window = stretch.days.start, stretch.days.stop, schedule.estimation

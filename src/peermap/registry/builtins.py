@@ -1,69 +1,69 @@
 """The built-in methods, registered as any other plugin is."""
 
-from importlib import import_module
+from collections.abc import Callable
 
+from peermap.benchmarks.industry import IndustryCodes
+from peermap.benchmarks.shuffled import RandomGroups
+from peermap.clusterers.comovement import Comovement
+from peermap.clusterers.consensus import Consensus
+from peermap.clusterers.kmeans import KMeans
+from peermap.clusterers.specc import Specc
+from peermap.clusterers.ward import Ward
+from peermap.embedders.autoencoder import Autoencoder
+from peermap.embedders.identity import Identity
+from peermap.embedders.pca import PCA
+from peermap.embedders.tsne import TSNE
+from peermap.objectives.comovement import PeerR2
+from peermap.objectives.portfolio import LowVariance, SharpeRatio
+from peermap.objectives.valuation import MeanSquaredError, MedianAbsoluteError
+from peermap.portfolios.capped import CappedTangency
+from peermap.portfolios.classic import EqualWeight, MinimumVariance, Tangency
+from peermap.portfolios.long_only import LongOnly
+from peermap.portfolios.shrinkage import Shrinkage
 from peermap.registry.hooks import hookimpl
 
-
-def _present(**names):
-    found = {}
-    for name, path in names.items():
-        module, attribute = path.split(":")
-        try:
-            found[name.replace("_", "-")] = getattr(import_module(f"peermap.{module}"), attribute)
-        except Exception:
-            pass
-    return found
+Factories = dict[str, Callable[..., object]]
 
 
 @hookimpl
-def peermap_embedders():
-    return _present(
-        tsne="embedders.tsne:TSNE",
-        pca="embedders.pca:PCA",
-        none="embedders.identity:Identity",
-        autoencoder="embedders.autoencoder:Autoencoder",
-    )
+def peermap_embedders() -> Factories:
+    return {"tsne": TSNE, "pca": PCA, "none": Identity, "autoencoder": Autoencoder}
 
 
 @hookimpl
-def peermap_clusterers():
-    return _present(
-        specc="clusterers.specc:Specc",
-        ward="clusterers.ward:Ward",
-        kmeans="clusterers.kmeans:KMeans",
-        consensus="clusterers.consensus:Consensus",
-        comovement="clusterers.comovement:Comovement",
-    )
+def peermap_clusterers() -> Factories:
+    return {
+        "specc": Specc,
+        "ward": Ward,
+        "kmeans": KMeans,
+        "consensus": Consensus,
+        "comovement": Comovement,
+    }
 
 
 @hookimpl
-def peermap_benchmarks():
-    return _present(
-        industry="benchmarks.industry:IndustryCodes",
-        trbc="benchmarks.industry:IndustryCodes",
-        random="benchmarks.shuffled:RandomGroups",
-    )
+def peermap_benchmarks() -> Factories:
+    return {"industry": IndustryCodes, "trbc": IndustryCodes, "random": RandomGroups}
 
 
 @hookimpl
-def peermap_portfolio_models():
-    return _present(
-        tangency="portfolios.classic:Tangency",
-        min_variance="portfolios.classic:MinimumVariance",
-        equal_weight="portfolios.classic:EqualWeight",
-        capped_tangency="portfolios.capped:CappedTangency",
-        long_only="portfolios.long_only:LongOnly",
-        shrinkage="portfolios.shrinkage:Shrinkage",
-    )
+def peermap_portfolio_models() -> Factories:
+    return {
+        "tangency": Tangency,
+        "min-variance": MinimumVariance,
+        "equal-weight": EqualWeight,
+        "capped-tangency": CappedTangency,
+        "long-only": LongOnly,
+        "shrinkage": Shrinkage,
+    }
 
 
 @hookimpl
-def peermap_objectives():
-    return _present(
-        sharpe="objectives.portfolio:SharpeRatio",
-        min_variance="objectives.portfolio:LowVariance",
-        peer_r2="objectives.comovement:PeerR2",
-        valuation_mse="objectives.valuation:MeanSquaredError",
-        valuation_median="objectives.valuation:MedianAbsoluteError",
-    )
+def peermap_objectives() -> Factories:
+    return {
+        "sharpe": SharpeRatio,
+        "min-variance": LowVariance,
+        "peer-r2": PeerR2,
+        "valuation-mse": MeanSquaredError,
+        "valuation-median": MedianAbsoluteError,
+    }

@@ -6,13 +6,14 @@ from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
+from peermap.report.canvas import save_figure
 from peermap.report.folder import write_csv, writing_folder
 from peermap.report.style import group_colour
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from peermap.workflows.risk import LatentRisk
 
 MOST_FACTORS_DRAWN = 8
@@ -41,32 +42,19 @@ def write_risk_folder(risk: "LatentRisk", out: Path, run: str, details: Mapping[
     with writing_folder(out, "risk", run, {**details, **findings}) as folder:
         for name, table in tables.items():
             write_csv(table, folder / f"{name}.csv")
-        _draw(risk, folder / "risk.png")
+        save_figure(_draw, [risk], folder / "risk", "")
 
 
-def _draw(risk: "LatentRisk", path: Path) -> None:
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    style = {
-        "text.parse_math": False,  # a dollar sign in a group's name is text
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titlelocation": "left",
-        "date.converter": "concise",
-        "font.size": 9,
-        "legend.frameon": False,
-    }
-    with matplotlib.rc_context(style):
-        figure = Figure(figsize=(13, 11), layout="constrained")
-        figure.suptitle(f"Latent risk as of {risk.as_of:%Y-%m-%d}", fontsize=14)
-        panels = (_explained, _loadings, _drift, _anomalies, _least_variance, _gaps)
-        for axes, panel in zip(figure.subplots(3, 2).flat, panels, strict=True):
-            panel(axes, risk)
-        figure.savefig(path, dpi=120)
+def _draw(risk: "LatentRisk") -> Figure:
+    figure = Figure(figsize=(11, 9.5), layout="constrained")
+    figure.suptitle(f"Latent risk as of {risk.as_of:%Y-%m-%d}", fontsize=14)
+    panels = (_explained, _loadings, _drift, _anomalies, _least_variance, _gaps)
+    for axes, panel in zip(figure.subplots(3, 2).flat, panels, strict=True):
+        panel(axes, risk)
+    return figure
 
 
-def _explained(axes: "Axes", risk: "LatentRisk") -> None:
+def _explained(axes: Axes, risk: "LatentRisk") -> None:
     shares = risk.explained_variance.dropna().groupby("factor", sort=False)
     means = 100 * shares[["formation", "later"]].mean().head(MOST_FACTORS_DRAWN)
     for column, shift, colour in (("formation", -0.2, GREY), ("later", 0.2, group_colour(0))):
@@ -77,7 +65,7 @@ def _explained(axes: "Axes", risk: "LatentRisk") -> None:
     axes.legend(["formation window", "next block"])
 
 
-def _loadings(axes: "Axes", risk: "LatentRisk") -> None:
+def _loadings(axes: Axes, risk: "LatentRisk") -> None:
     largest = risk.groups.value_counts().index[:MOST_GROUPS_DRAWN].sort_values()
     means = risk.loadings.groupby(risk.groups).mean().loc[largest].iloc[:, :MOST_FACTORS_DRAWN]
     reach = means.abs().max(axis=None)
@@ -89,7 +77,7 @@ def _loadings(axes: "Axes", risk: "LatentRisk") -> None:
     axes.set(title="Latest loadings, mean in each group", xlabel="Factor")
 
 
-def _drift(axes: "Axes", risk: "LatentRisk") -> None:
+def _drift(axes: Axes, risk: "LatentRisk") -> None:
     for number, factor in enumerate(risk.loadings.columns[:MOST_FACTORS_DRAWN]):
         own = risk.drift[risk.drift["factor"] == factor]
         axes.plot(own["as_of"], own["similarity"], "o-", color=group_colour(number), ms=3)
@@ -97,7 +85,7 @@ def _drift(axes: "Axes", risk: "LatentRisk") -> None:
     axes.legend([str(n + 1) for n in range(len(axes.lines))], title="Factor", ncols=8, loc=3)
 
 
-def _anomalies(axes: "Axes", risk: "LatentRisk") -> None:
+def _anomalies(axes: Axes, risk: "LatentRisk") -> None:
     axes.plot(
         risk.day_anomalies["date"], risk.day_anomalies["score"], color=group_colour(0), lw=0.6
     )
@@ -105,7 +93,7 @@ def _anomalies(axes: "Axes", risk: "LatentRisk") -> None:
     axes.set(title="Reconstruction error, out of sample", ylabel="Multiple of the formation error")
 
 
-def _least_variance(axes: "Axes", risk: "LatentRisk") -> None:
+def _least_variance(axes: Axes, risk: "LatentRisk") -> None:
     table = risk.forecasts[::-1]
     places = pd.RangeIndex(len(table))
     for column, shift, colour in (("forecast", 0.2, GREY), ("realised", -0.2, group_colour(0))):
@@ -117,7 +105,7 @@ def _least_variance(axes: "Axes", risk: "LatentRisk") -> None:
     axes.legend(loc="lower right")
 
 
-def _gaps(axes: "Axes", risk: "LatentRisk") -> None:
+def _gaps(axes: Axes, risk: "LatentRisk") -> None:
     table = risk.forecasts.dropna(subset="versus_baseline")[::-1]
     gaps, errors = 100 * table["versus_baseline"], 200 * table["standard_error"].fillna(0)
     axes.errorbar(gaps, table["model"], xerr=errors, fmt="o", color=group_colour(0))

@@ -105,7 +105,7 @@ class Ledger:
         }
 
 
-def _means(figures: dict[str, Floats], paths: slice) -> dict[str, float]:
+def _means(figures: dict[str, Floats], paths: slice) -> dict[str, object]:
     return {name: float(values[paths].mean()) for name, values in figures.items()}
 
 

@@ -114,7 +114,7 @@ def _check_refit(plan: Plan, refit: Refit) -> None:
 
 def _try_model(plan: Plan) -> None:
     """Raise if the model refuses the largest problem it will meet, or can solve none."""
-    failures = []
+    failures: list[PluginError | None] = []
     for refit in plan.refits:
         fold = refit.folds[-1]
         window = np.vstack([fold.train, fold.later])[-plan.schedule.estimation :]

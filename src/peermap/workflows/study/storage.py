@@ -44,7 +44,7 @@ def save_study(
 
     verdict = study.verdict
     summary = {key: value for key, value in vars(verdict).items() if key != "tests"}
-    details = study.manifest | {"verdict": summary}
+    details: dict[str, Any] = study.manifest | {"verdict": summary}
     with writing_folder(folder, details["command"], details["run"], details) as staging:
         for field, (name, _, dates) in TABLES.items():
             table = getattr(study, field)
