@@ -1,8 +1,9 @@
 """The automatic width: the one that gives the tightest groups on a subsample.
 
-Scores are low at the narrow end of the widths, low again at the wide end, and high between.
-So the search works inward from both ends, and on each side stops once the scores have climbed
-well clear of the best. ``replication/speed/shortcut.py`` checks that against trying every width.
+On an evenly spread map, scores are low at the narrow end of the widths, low again at the wide
+end, and high between. There the search works inward from both ends, and on each side stops once
+the scores have climbed well clear of the best. On anything else it tries every width.
+``replication/speed/shortcut.py`` checks the choices against the exhaustive search's.
 """
 
 from functools import cache
@@ -16,8 +17,8 @@ from peermap.clusterers.specc.hartigan_wong import hartigan_wong
 from peermap.clusterers.specc.widths import candidate_widths
 from peermap.core.protocols import Floats, Labels
 
-# Scores on a smaller subsample are too erratic to skip any.
-MIN_SIZE_TO_SKIP = 120
+# No width is skipped on a smaller subsample, whose scores are erratic, or for more groups.
+MIN_SIZE_TO_SKIP, MAX_GROUPS_TO_SKIP = 120, 24
 # Widths under this share of the mean distance are always tried.
 NARROW = 0.3
 # A side stops when, for some pair here, its last `run` scores all exceed `margin` times the best.
@@ -39,17 +40,18 @@ class Search:
             self.widths = [float(np.sqrt(squared).mean()) or 1.0]
         else:
             self.widths = list(filter(graph.is_usable, candidate_widths(distances).tolist()))
-        self.narrow = NARROW * mean if self.size >= MIN_SIZE_TO_SKIP else np.inf
+        self.narrow = NARROW * mean
+        self.may_skip = self.size >= MIN_SIZE_TO_SKIP and _is_evenly_spread(distances, mean)
 
     def best_width(self, k: int, generator: Labels) -> float:
         """The width for `k` groups. `generator` ends where trying every width would leave it."""
         if self.size < 3:
             return self.widths[0]
         k = min(k, self.size - 1)  # with one point a group, every width would score 0
-        count = vector_count(k)
+        count, may_skip = vector_count(k), self.may_skip and k <= MAX_GROUPS_TO_SKIP
         narrow: list[float] = []
         for width in self.widths:
-            if width > self.narrow and _has_climbed(narrow, narrow, NARROW_STOPS):
+            if may_skip and width > self.narrow and _has_climbed(narrow, narrow, NARROW_STOPS):
                 break
             narrow.append(cluster(self.vectors(width, count), k, generator)[1])
         # Rows coincide only where the graph falls apart, so each wider width draws just once.
@@ -61,6 +63,18 @@ class Search:
             wide.append(hartigan_wong(unit_rows(self.vectors(width, count), k), starts)[1])
         scores = narrow + [np.inf] * (len(rest) - len(wide)) + wide[::-1]
         return self.widths[scores.index(min(scores))]
+
+
+def _is_evenly_spread(distances: Floats, mean: float) -> bool:
+    """Whether few pairs are close, and their number grows with distance much as on a plane.
+
+    Points in tight clumps fail this. Their score at any width depends on whether k-means happens
+    to start in every clump, so any width can win.
+    """
+    n = len(distances)
+    close, twice_as_far = (np.count_nonzero(distances < r * mean) - n for r in (0.15, 0.3))
+    # On a uniform disc, 0.017 of the pairs are close, and 3.8 times as many are within twice that.
+    return bool(close < 0.04 * n * n and twice_as_far > 2.6 * close)
 
 
 def _has_climbed(
