@@ -25,8 +25,8 @@ _SPIRALS = """function() {
 }"""
 # Companies, maps, and automatic cases a map. R's time grows with the cube of the first.
 # The search skips widths only from 160 companies, so those sizes must stay.
-SIMULATED = [(315, 1, 2), (200, 2, 3), (160, 3, 4), (100, 3, 7), (80, 3, 9), (60, 9, 9), (45, 6, 9),
-             (30, 3, 9)]  # fmt: skip
+SIMULATED = [(315, 1, 2), (200, 2, 3), (160, 3, 3), (100, 3, 5), (80, 3, 7), (60, 6, 9), (45, 9, 9),
+             (30, 6, 9)]  # fmt: skip
 REAL = [(315, 1, 4), (200, 1, 4), (120, 1, 9), (90, 1, 9), (60, 2, 9), (40, 2, 9)]
 RECORDED = [(160, 3, 3), (80, 3, 6), (60, 3, 6), (30, 3, 6)]
 # From sectors that barely show to sectors so sharp that R seldom repeats itself.

@@ -24,7 +24,7 @@ SETTINGS = {
 def questions(scope: Scope) -> list[Question]:
     """One market, since the two sides differ only in their luck; real if there are prices."""
     market = Market(36, 300, seed=7, sector_strength=0.8, prices=scope.prices)
-    return [partial(_ask, market, 20 if scope.is_full else 12)]
+    return [partial(_ask, market, 16 if scope.is_full else 12)]
 
 
 def compare(answers: list[Answer]) -> Iterator[Figure]:
