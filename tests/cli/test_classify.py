@@ -1,5 +1,7 @@
 """peermap classify, peers and compare."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -30,6 +32,31 @@ def test_features_need_no_prices(run, tmp_path):
 def test_peers_lists_as_many_as_asked(run):
     status, printed = run("peers SIM00000 prices.csv -n 3")
     assert (status, printed.count("yes") + printed.count(" no ")) == (0, 3)
+
+
+def test_peers_takes_its_arguments_in_either_order_and_writes_on_request(run, tmp_path):
+    assert run("peers prices.csv SIM00000") == run("peers SIM00000 prices.csv")
+    assert run("peers prices.csv SIM00000 --clusterer ward --jobs 1 -n 4 --out near")[0] == 0
+    assert len(pd.read_csv(tmp_path / "near/peers.csv")) == 4
+    for line, cause in [("SIM00000 typo.csv", "Neither"), ("SIM00000", "and the prices")]:
+        status, printed = run(f"peers {line}")
+        assert (status, cause in printed) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["classify --no-map", "peers SIM00000", "compare", "risk"])
+def test_later_rows_change_nothing_and_a_simulated_market_is_labelled(run, tmp_path, command):
+    prices = pd.read_csv(tmp_path / "prices.csv", index_col=0)
+    prices.iloc[200:] = prices.iloc[200:, ::-1].to_numpy()
+    prices.assign(LATE=prices.iloc[200:, 0]).to_csv(tmp_path / "changed.csv")
+    written = []
+    for name in ("prices", "changed"):
+        flags = f"--as-of {prices.index[199]} --clusterer ward --out {name}"
+        status, printed = run(f"{command} {name}.csv {flags}")
+        assert (status, "Simulated market" in printed) == (0, True)
+        manifest = json.loads((tmp_path / name / "manifest.json").read_text())
+        written.append((manifest["run"], manifest["files"], manifest["data"]["simulated"]))
+    assert written[0] == written[1]
+    assert written[0][2] is True
 
 
 def test_compare_prints_and_writes_the_scoreboard(run, tmp_path):

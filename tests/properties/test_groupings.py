@@ -44,8 +44,6 @@ def close(expected):
 @few
 @given(points=strategies.points((30, 40), (2, 2)), turn=strategies.rotations(2))
 def test_flipped_and_rotated_map_axes_leave_the_groups_unchanged(plugin, points, turn):
-    if plugin.name in ("consensus", "comovement"):  # they reweight each axis at random
-        turn = np.diag(np.sign(turn.diagonal()))
     assert np.array_equal(groups(plugin, points @ turn), groups(plugin, points))
 
 

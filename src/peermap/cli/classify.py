@@ -7,20 +7,16 @@ import typer
 
 from peermap.cli import options
 from peermap.cli.console import say, show_table
-from peermap.cli.grouping_flags import reads_evidence, reads_search
+from peermap.cli.grouping_flags import reads_evidence, reads_method, reads_search
 
 
 @reads_evidence
 @reads_search
+@reads_method
 def classify(
     evidence: dict[str, Any],
     search: dict[str, Any],
-    as_of: options.AsOf = None,
-    method: Annotated[
-        str, typer.Option(help="default, paper, or steps such as standardised+pca+ward.")
-    ] = "default",
-    embedder: Annotated[str | None, typer.Option(help="One or more, as tsne,pca.")] = None,
-    clusterer: Annotated[str | None, typer.Option(help="One or more, as specc,ward.")] = None,
+    steps: dict[str, Any],
     history: Annotated[int, typer.Option(help="Also classify at this many earlier refits.")] = 0,
     refit: Annotated[
         int | None, typer.Option(help="Returns between refits.", show_default="a year")
@@ -40,10 +36,7 @@ def classify(
     result = workflow.classify(
         **evidence,
         **search,
-        as_of=as_of,
-        method=method,
-        embedder=embedder.split(",") if embedder else None,
-        clusterer=clusterer.split(",") if clusterer else None,
+        **steps,
         history=history,
         refit=refit,
         previous=previous,

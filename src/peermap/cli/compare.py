@@ -1,5 +1,6 @@
 """`peermap compare`."""
 
+from itertools import product
 from math import isnan
 from typing import Annotated, Any
 
@@ -7,7 +8,7 @@ import typer
 
 from peermap.cli import options
 from peermap.cli.console import say, show_table
-from peermap.cli.grouping_flags import reads_evidence, reads_search
+from peermap.cli.grouping_flags import Clusterers, Embedders, names, reads_evidence, reads_search
 
 HEADINGS = {
     "Fit on the next period, ± a standard error; the ratio is to the last of as many groups": {
@@ -36,6 +37,8 @@ def compare(
             show_default="default,paper,standardised+ward",
         ),
     ] = None,
+    embedder: Embedders = None,
+    clusterer: Clusterers = None,
     test: Annotated[
         int | None, typer.Option(help="Returns that groups are scored on.", show_default="a year")
     ] = None,
@@ -44,13 +47,19 @@ def compare(
     ] = False,
     out: options.Out = None,
 ) -> None:
-    """Score methods and industry codes out of sample, at matched numbers of groups."""
+    """Score methods and industry codes out of sample, at matched numbers of groups.
+
+    Each pair of an --embedder and a --clusterer enters too, against --methods or the default.
+    """
     from peermap.workflows import compare as workflow
 
+    entrants = names(methods)
+    if steps := [step for step in (names(embedder), names(clusterer)) if step]:
+        entrants = [*map("+".join, product(*steps)), *(entrants or ["default"])]
     result = workflow.compare(
         **evidence,
         **search,
-        methods=None if methods is None else [name.strip() for name in methods.split(",")],
+        methods=entrants,
         test=test,
         complete=complete,
         out=out or "runs/compare-{run}",

@@ -1,73 +1,91 @@
-"""The flags that classify, peers and compare share. They are the API's keywords."""
+"""The flags that classify, peers, compare and risk share. They are the API's keywords."""
 
+import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from peermap.cli import options
 from peermap.cli.console import say
 from peermap.cli.inputs import load
-from peermap.cli.options import parse_assignments
 from peermap.core.errors import InputError
 
-if TYPE_CHECKING:
-    from peermap.data.panel import Panel
-
+Command = Callable[..., None]
 Prices = Annotated[
     str | None,
     typer.Argument(help="A file of prices or returns, or eikon-315 or sp500; or use --features."),
 ]
+Embedders = Annotated[str | None, typer.Option(help="One or more, as tsne,pca.")]
+Clusterers = Annotated[str | None, typer.Option(help="One or more, as specc,ward.")]
 
 
-def _load_if_given(prices: str | None, **flags: Any) -> "Panel | None":
-    if prices is None:
-        if any(flag is not None for flag in flags.values()):
-            raise InputError("Flags for reading prices need PRICES. To date features, use --as-of.")
-        return None
-    panel = load(prices, **flags)
-    say(*panel.summary())
-    return panel
+def names(text: str | None) -> list[str] | None:
+    """Split a flag's value at its commas."""
+    return None if text is None else [name.strip() for name in text.split(",")]
 
 
-_prices, *_reading_flags = inspect.signature(load).parameters.values()
-_load_if_given.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-    [_prices.replace(annotation=Prices, default=None), *_reading_flags]
-)
+def _market(
+    prices: str | None,
+    industries: options.Industries = None,
+    membership: Annotated[
+        Path | None, typer.Option(help="File of who was in the universe when.")
+    ] = None,
+    corrections: options.Corrections = None,
+    as_of: options.AsOf = None,
+    remove_factors: Annotated[
+        int, typer.Option(help="Leading factors to take out of the returns before grouping.")
+    ] = 0,
+    seed: options.Seed = 0,
+    **reading: Any,
+) -> dict[str, Any]:
+    from peermap.data.dates import parse_bound
+    from peermap.data.public import companion
+
+    panel = None
+    if prices is not None:
+        # Later rows are not even screened, since they could change how the earlier ones are read.
+        ends = [parse_bound(reading["end"], "end"), parse_bound(as_of, "as_of")]
+        panel = load(prices, **reading | {"end": min(filter(None, ends), default=None)})
+        say(*panel.summary())
+    elif any(flag is not None for flag in reading.values()):
+        raise InputError("Flags for reading prices need PRICES. To date features, use --as-of.")
+    return {
+        "returns": panel,
+        "industries": industries or (panel and companion(panel, "industries")),
+        "membership": membership,
+        "corrections": corrections,
+        "as_of": as_of,
+        "remove_factors": remove_factors,
+        "seed": seed,
+    }
 
 
 def _evidence(
-    panel: "Panel | None",
+    market: dict[str, Any],
     features: Annotated[
         Path | None, typer.Option(help="File of numbers about each company, to group by.")
-    ] = None,
-    industries: options.Industries = None,
-    corrections: options.Corrections = None,
-    training: Annotated[
-        int | None, typer.Option(help="Returns that groups are formed on.", show_default="5 years")
     ] = None,
     feature_weight: Annotated[
         float, typer.Option(help="The features' say beside the returns, from 0 to 1.")
     ] = 0.5,
-    remove_factors: Annotated[
-        int, typer.Option(help="Leading factors to take out of the returns first.")
-    ] = 0,
-    seed: options.Seed = 0,
+    training: Annotated[
+        int | None, typer.Option(help="Returns that groups are formed on.", show_default="5 years")
+    ] = None,
 ) -> dict[str, Any]:
-    from peermap.data.public import companion
+    return market | {"features": features, "feature_weight": feature_weight, "training": training}
 
-    return {
-        "returns": panel,
-        "features": features,
-        "industries": industries or (None if panel is None else companion(panel, "industries")),
-        "corrections": corrections,
-        "training": training,
-        "feature_weight": feature_weight,
-        "remove_factors": remove_factors,
-        "seed": seed,
-    }
+
+def _steps(
+    method: Annotated[
+        str, typer.Option(help="default, paper, or steps such as standardised+pca+ward.")
+    ] = "default",
+    embedder: Embedders = None,
+    clusterer: Clusterers = None,
+) -> dict[str, Any]:
+    return {"method": method, "embedder": names(embedder), "clusterer": names(clusterer)}
 
 
 def _search(
@@ -84,16 +102,27 @@ def _search(
         "n_groups": None if groups is None else options.parse_counts(groups),
         "perplexities": None if perplexities is None else options.parse_numbers(perplexities),
         "restarts": restarts,
-        "options": parse_assignments(assignments or [], {}),
+        "options": options.parse_assignments(assignments or [], {}),
         "jobs": jobs,
         "progress": True,
     }
 
 
-def reads_evidence(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command PRICES and the flags about its data, as the keywords `evidence`."""
-    with_flags = options.with_options("evidence", _evidence)(command)
-    return options.with_options("panel", _load_if_given)(with_flags)
+def reads_market(command: Command, **changes: Any) -> Command:
+    """Give a command PRICES, with any `changes`, and its flags, as the keywords `market`."""
+    prices, *reading = inspect.signature(load).parameters.values()
+    _, *own, _ = inspect.signature(_market).parameters.values()
+    build = functools.partial(_market)
+    flags = [prices.replace(**changes), *own, *reading]
+    build.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+    return options.with_options("market", build)(command)
+
+
+def reads_evidence(command: Command) -> Command:
+    """Likewise as `evidence`, for a command that can do with features in place of prices."""
+    with_features = options.with_options("evidence", _evidence)(command)
+    return reads_market(with_features, annotation=Prices, default=None)
 
 
 reads_search = options.with_options("search", _search)
+reads_method = options.with_options("steps", _steps)

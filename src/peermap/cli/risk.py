@@ -1,22 +1,21 @@
 """`peermap risk`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from peermap.cli import options
 from peermap.cli.console import say, show_table
-from peermap.cli.inputs import reads_prices
-
-if TYPE_CHECKING:
-    from peermap.data.panel import Panel
+from peermap.cli.grouping_flags import reads_market, reads_method
 
 ROWS_SHOWN = 8
 
 
-@reads_prices
+@reads_market
+@reads_method
 def risk(
-    panel: "Panel",
+    market: dict[str, Any],
+    steps: dict[str, Any],
     factors: Annotated[int, typer.Option(help="Number of factors.")] = 5,
     on: Annotated[str, typer.Option(help="Fit on the correlation or covariance.")] = "correlation",
     representation: Annotated[
@@ -25,9 +24,6 @@ def risk(
     groups: Annotated[
         int | None, typer.Option(help="Number of groups.", show_default="up to 11")
     ] = None,
-    remove_factors: Annotated[
-        int, typer.Option(help="Leading factors to remove before clustering.")
-    ] = 0,
     pairs_per_group: Annotated[int, typer.Option(help="Pair candidates in each group.")] = 5,
     formation: Annotated[
         int | None, typer.Option(help="Returns that each fit sees.", show_default="five years")
@@ -35,10 +31,6 @@ def risk(
     block: Annotated[
         int | None, typer.Option(help="Returns that it is then applied to.", show_default="a year")
     ] = None,
-    industries: options.Industries = None,
-    corrections: options.Corrections = None,
-    as_of: options.AsOf = None,
-    seed: options.Seed = 0,
     jobs: options.Jobs = None,
     out: options.Out = None,
 ) -> None:
@@ -46,19 +38,15 @@ def risk(
     from peermap.workflows.risk import latent_risk
 
     result = latent_risk(
-        panel,
-        factors,
+        **market,
+        **steps,
+        n_factors=factors,
         on=on,
         representation=representation,
         n_groups=groups,
-        remove_factors=remove_factors,
         pairs_per_group=pairs_per_group,
         formation=formation,
         block=block,
-        industries=industries,
-        corrections=corrections,
-        as_of=as_of,
-        seed=seed,
         jobs=jobs,
         progress=True,
         out=out or "runs/risk-{run}",

@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from peermap.clusterers.ward import centred_gram, cut, ward_tree
+from peermap.clusterers.ward import centred_gram, cut, own_axes, ward_tree
 from peermap.core.compiled import kernel
 from peermap.core.errors import InputError
 from peermap.core.groups import renumber
@@ -26,8 +26,8 @@ class Comovement:
     """Maximise each company's covariance with the mean of the others in its group.
 
     This is k-means with the company left out of its own group's mean, as it is when peers are
-    used. Each start is Ward's grouping under random weights on the features, improved by moving
-    one company at a time. The start that ends with the best fit wins.
+    used. Each start is Ward's grouping under random weights on the features (on a map, its
+    principal axes), improved by moving one company at a time. The best fit wins.
     """
 
     starts: int = 16
@@ -37,7 +37,7 @@ class Comovement:
             raise InputError(f"starts must be a whole number from 1, not {self.starts!r}.")
 
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
-        gram = centred_gram(points)
+        gram, points = centred_gram(points), own_axes(points)
         labels = np.empty((len(n_groups), len(seeds), len(points)), dtype=np.int32)
         for column, seed in enumerate(seeds):
             trees: dict[int, list[Start]] = {}

@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 
 from peermap.clusterers.kmeans import KMeans
-from peermap.clusterers.ward import Ward
+from peermap.clusterers.ward import Ward, own_axes
 from peermap.core.errors import InputError
 from peermap.core.protocols import Floats, Labels
 
@@ -16,7 +16,7 @@ from peermap.core.protocols import Floats, Labels
 class Consensus:
     """Group the companies that `runs` k-means runs, on resampled features, most often join.
 
-    The features are taken to be a sample, as days are, so turning a map changes the result.
+    Each run weights the features at random; on a map, its principal axes.
     """
 
     runs: int = 20
@@ -26,6 +26,7 @@ class Consensus:
             raise InputError(f"runs must be a whole number from 1, not {self.runs!r}.")
 
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
+        points = own_axes(points)
         return np.array([[self._cell(points, k, seed) for seed in seeds] for k in n_groups])
 
     def _cell(self, points: Floats, k: int, seed: int) -> Labels:

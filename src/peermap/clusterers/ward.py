@@ -8,6 +8,8 @@ import numpy as np
 from peermap.core.groups import renumber
 from peermap.core.protocols import Floats, Labels
 
+MAP_DIMENSIONS = 50
+
 
 @dataclass(frozen=True)
 class Ward:
@@ -23,6 +25,17 @@ def centred_gram(points: Floats) -> Floats:
     """The inner product of each pair of points, measured from their mean."""
     centred = points - points.mean(axis=0)
     return centred @ centred.T
+
+
+def own_axes(points: Floats) -> Floats:
+    """Turn a map to its principal axes, so that weights on the axes ignore how it lay.
+
+    Points with many columns are no map but a sample, of days for instance, and stay as they are.
+    """
+    if points.shape[1] > MAP_DIMENSIONS:
+        return points
+    centred = points - points.mean(axis=0)
+    return centred @ np.linalg.svd(centred, full_matrices=False)[2].T
 
 
 def ward_tree(points: Floats) -> Floats:

@@ -139,15 +139,17 @@ def _train(start: Weights, train: Floats, held: Floats, steps: int) -> Weights:
 
     def penalised(flat: Floats) -> tuple[float, Floats]:
         error, gradient = error_and_gradient(unflatten(flat), train)
-        return error + WEIGHT_DECAY * float(flat @ flat) / 2, flatten(
-            gradient
-        ) + WEIGHT_DECAY * flat
+        penalty = WEIGHT_DECAY * float(flat @ flat) / 2
+        return error + penalty, flatten(gradient) + WEIGHT_DECAY * flat
 
-    best, errors = start, [error_and_gradient(start, held)[0]]
+    def held_out_error(weights: Weights) -> float:
+        return float(np.square(_decode(weights, _encode(weights, held)[0])[0] - held).sum())
+
+    best, errors = start, [held_out_error(start)]
 
     def keep_the_best(flat: Floats) -> None:
         nonlocal best
-        errors.append(error_and_gradient(unflatten(flat), held)[0])
+        errors.append(held_out_error(unflatten(flat)))
         steps_since_best = len(errors) - 1 - np.argmin(errors)
         if steps_since_best == 0:
             best = unflatten(flat.copy())

@@ -71,6 +71,10 @@ class Factors:
         scaled = self.scaled(returns)
         return np.square(scaled @ self.loadings).sum(axis=0) / (np.vdot(scaled, scaled) or 1.0)
 
+    def leading(self, count: int) -> Self:
+        """The first `count` factors alone."""
+        return replace(self, loadings=self.loadings[:, :count])
+
     def aligned_to(self, earlier: Floats) -> Self:
         """Flip each factor that points against its `earlier` loadings (companies, factors).
 

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
 from peermap.core.limits import largest_perplexity
+from peermap.data.simulated import is_simulated
 from peermap.report.pages import render_page
 from peermap.report.style import PALETTE
 
@@ -59,7 +60,8 @@ def write_map_page(
         "refits": [_refit(refit, ids, maps[at :: len(refits)]) for at, refit in enumerate(refits)],
         "corrections": _corrections(classification),
     }
-    page = render_page("map.html", title="Peer map", notes=classification.notes, data=data)
+    title = "Peer map of a simulated market" if is_simulated(ids.astype(str)) else "Peer map"
+    page = render_page("map.html", title=title, notes=classification.notes, data=data)
     with Path(path).open("x", encoding="utf-8") as file:
         file.write(page)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from peermap.report.canvas import save_figure
 from peermap.report.folder import write_csv, writing_folder
@@ -39,14 +40,15 @@ def write_risk_folder(risk: "LatentRisk", out: Path, run: str, details: Mapping[
         "grouping": risk.grouping,
     }
     findings = {"headlines": risk.headlines(), "notes": risk.notes}
+    stamp = "Simulated market" if details["data"]["simulated"] else ""
     with writing_folder(out, "risk", run, {**details, **findings}) as folder:
         for name, table in tables.items():
             write_csv(table, folder / f"{name}.csv")
-        save_figure(_draw, [risk], folder / "risk", "")
+        save_figure(_draw, [risk], folder / "risk", stamp)
 
 
 def _draw(risk: "LatentRisk") -> Figure:
-    figure = Figure(figsize=(11, 9.5), layout="constrained")
+    figure = Figure(figsize=(11, 9.5), layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
     figure.suptitle(f"Latent risk as of {risk.as_of:%Y-%m-%d}", fontsize=14)
     panels = (_explained, _loadings, _drift, _anomalies, _least_variance, _gaps)
     for axes, panel in zip(figure.subplots(3, 2).flat, panels, strict=True):
@@ -71,7 +73,7 @@ def _loadings(axes: Axes, risk: "LatentRisk") -> None:
     reach = means.abs().max(axis=None)
     image = axes.imshow(means, cmap="RdBu_r", vmin=-reach, vmax=reach, aspect="auto")
     axes.figure.colorbar(image)
-    names = [shorten(f"{n} {risk.group_names[n]}", 34, placeholder="…") for n in largest]
+    names = [shorten(f"{n}: {risk.group_names[n]}", 34, placeholder="…") for n in largest]
     axes.set_yticks(range(len(means)), names)
     axes.set_xticks(range(means.shape[1]), [str(n + 1) for n in range(means.shape[1])])
     axes.set(title="Latest loadings, mean in each group", xlabel="Factor")

@@ -1,6 +1,8 @@
 """The `peers` workflow: the companies most like one company."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from peermap.data.company_tables import Industries, read_industries
 from peermap.embedders.pca import check_count
 from peermap.engine.workers import Workers
 from peermap.registry import Maker
+from peermap.report.folder import claim_folder, run_id, write_csv, writing_folder
 from peermap.workflows.classify.evidence import Evidence, Snapshot, Universe
 from peermap.workflows.classify.method import Method, read_counts
 from peermap.workflows.classify.refit import Classifier
@@ -26,13 +29,23 @@ def peers(
     *,
     features: Any = None,
     industries: Any = None,
+    membership: Any = None,
     corrections: Any = None,
     as_of: Any = None,
-    n_groups: int | None = None,
+    n_groups: int | Iterable[int] | None = None,
+    method: Any = "default",
+    embedder: Any = None,
+    clusterer: Any = None,
+    perplexities: Sequence[float] | None = None,
+    restarts: int | None = None,
+    options: Mapping[str, Mapping[str, Any]] | None = None,
     training: int | None = None,
     feature_weight: float = 0.5,
     remove_factors: int = 0,
     seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = False,
+    out: str | PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """Rank a company's peers by their similarity to it.
 
@@ -46,6 +59,10 @@ def peers(
         How many peers to list.
     n_groups
         The number of groups behind ``same_group``: by default one for ten companies, up to 25.
+    method
+        Forms those groups. Only its scaling of the returns or features affects the ranking.
+    out
+        A new folder for ``peers.csv``.
 
     Returns
     -------
@@ -55,16 +72,27 @@ def peers(
     """
     check_count(n, "The number of peers")
     evidence = Evidence.read(
-        returns, features, corrections, as_of, training, feature_weight, remove_factors
+        returns, features, membership, corrections, as_of, training, feature_weight, remove_factors
     )
     codes = None if industries is None else read_industries(industries)
-    method = Method()
-    snapshot = evidence.snapshot(method.scaling)
+    chosen = Method.parse(
+        method, embedder=embedder, clusterer=clusterer, perplexities=perplexities, restarts=restarts
+    )
+    if perplexities is not None and not chosen.uses_tsne:
+        raise InputError("Perplexities are for t-SNE, which this method does not use.")
+    snapshot = evidence.snapshot(chosen.scaling)
     universe = snapshot.universe
     company = _find(str(company), universe, codes)
     usual = int(np.clip(universe.established.sum() // COMPANIES_A_GROUP, 2, MOST_GROUPS))
     counts = read_counts(usual if n_groups is None else n_groups)
-    grouped = Classifier(method, counts, codes, False, seed, Maker(), Workers(1)).classify(evidence)
+    settings = vars(chosen) | evidence.settings | {"options": options, "groups": counts}
+    settings |= {"company": company, "top": n, "seed": seed}
+    if out is not None:
+        run = run_id(settings, evidence.inputs, codes and codes.table)
+        folder = claim_folder(out, "peers", run)
+    workers = Workers(jobs, progress=progress)
+    classifier = Classifier(chosen, counts, codes, False, seed, Maker(options), workers)
+    grouped = classifier.classify(evidence, snapshot)
 
     similarity = _similarity(snapshot, company).drop(company).nlargest(n)
     table = similarity.rename_axis("company").to_frame("similarity")
@@ -80,6 +108,10 @@ def peers(
         "as_of": grouped.as_of,
         "notes": grouped.notes,
     }
+    if out is not None:
+        details = {"data": evidence.origin, "settings": settings, "notes": grouped.notes}
+        with writing_folder(folder, "peers", run, details) as staging:
+            write_csv(table, staging / "peers.csv")
     return table
 
 

@@ -9,11 +9,13 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
 from peermap.core.protocols import Flags
-from peermap.data.company_tables import latest, read_features, unmatched_notes
+from peermap.data.company_tables import latest, read_features, read_membership, unmatched_notes
 from peermap.data.corrections import Corrections, read_corrections
 from peermap.data.dates import parse_bound
 from peermap.data.notes import listed
 from peermap.data.panel import Panel, read_panel
+from peermap.data.simulated import is_simulated
+from peermap.data.universe import is_member
 from peermap.embedders import pca
 from peermap.embedders.features import scale_table, to_features, unit_strength
 
@@ -65,34 +67,36 @@ class Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Returns, features and corrections, of which nothing after `date` is used.
+    """Returns, features, membership and corrections, of which nothing after `date` is used.
 
     Attributes
     ----------
     training
         How many of the latest returns are used.
-    digest
-        Identifies the returns as they were read.
-    warnings
-        What looked wrong in the returns, unless the caller read them and so has seen it.
+    origin
+        What a manifest records of the data.
+    notes
+        What a reader of any result must know about the data.
     """
 
     date: pd.Timestamp | None
     returns: pd.DataFrame | None
     features: pd.DataFrame | None
+    membership: pd.DataFrame | None
     corrections: Corrections
     periods_per_year: int
     training: int
     feature_weight: float
     remove_factors: int
-    digest: str | None
-    warnings: list[str]
+    origin: dict[str, Any]
+    notes: list[str]
 
     @classmethod
     def read(
         cls,
         returns: Any,
         features: Any,
+        membership: Any,
         corrections: Any,
         as_of: Any,
         training: int | None,
@@ -100,8 +104,6 @@ class Evidence:
         remove_factors: int,
     ) -> "Evidence":
         """Read and check the arguments that `classify`, `peers` and `compare` share."""
-        if returns is None and features is None:
-            raise InputError("There is nothing to group by. Give prices, features or both.")
         if not 0 <= feature_weight <= 1:
             raise InputError(f"feature_weight runs from 0 to 1, and cannot be {feature_weight}.")
         pca.check_count(remove_factors, "remove_factors", least=0)
@@ -112,23 +114,31 @@ class Evidence:
         date = parse_bound(as_of, "as_of")
         panel = None if returns is None else read_panel(returns, end=date)
         table = None if features is None else read_features(features)
-        if date is None and panel is not None:
-            date = panel.returns.index[-1]
-        elif date is None and table is not None and "as_of" in table:
-            date = table["as_of"].max()
+        if panel is not None:
+            companies, date = panel.returns.columns, date or panel.returns.index[-1]
+        elif table is not None:
+            companies = pd.Index(table["company"].unique())
+            date = date or (table["as_of"].max() if "as_of" in table else None)
+        else:
+            raise InputError("There is nothing to group by. Give prices, features or both.")
+        spells = None if membership is None else read_membership(membership)
+        if spells is not None and date is None:
+            raise InputError("Membership holds on a date, and the features have none. Add --as-of.")
         periods = 1 if panel is None else panel.periods_per_year
-        unseen = () if panel is None or isinstance(returns, Panel) else panel.notes
+        # A caller who read the panel has seen its warnings.
+        unseen = None if isinstance(returns, Panel) else panel
         return cls(
             date,
             None if panel is None else panel.returns,
             table,
+            spells,
             read_corrections(corrections),
             periods,
             training or max(TRAINING_YEARS * periods, 2 * MIN_RETURNS),
             feature_weight,
             remove_factors,
-            None if panel is None else panel.digest,
-            [note.brief(8) for note in unseen if note.warns],
+            {"sha256": panel and panel.digest, "simulated": is_simulated(companies)},
+            data_notes(companies, spells, unseen),
         )
 
     @property
@@ -145,12 +155,12 @@ class Evidence:
     def settings(self) -> dict[str, Any]:
         """What a manifest records."""
         names = ["date", "training", "feature_weight", "remove_factors"]
-        return {name: getattr(self, name) for name in names} | {"returns_sha256": self.digest}
+        return {name: getattr(self, name) for name in names}
 
     @property
-    def tables(self) -> list[pd.DataFrame | None]:
-        """The inputs that `settings` does not identify."""
-        return [self.features, self.corrections.table]
+    def inputs(self) -> list[Any]:
+        """What identifies a run, besides `settings`."""
+        return [self.origin, self.features, self.membership, self.corrections.table]
 
     def until(self, date: pd.Timestamp) -> "Evidence":
         """What was known on an earlier date."""
@@ -215,7 +225,8 @@ class Evidence:
     def _reasons(self, companies: pd.Index, faults: dict[str, Any]) -> pd.Series:
         """The first fault of each company, or an empty string."""
         excluded = companies.isin(self.corrections.excluded(self.date))
-        faults = {"excluded by a correction": excluded} | faults
+        members = is_member(self.membership, pd.DatetimeIndex([self.date]), companies)[0]
+        faults = {"excluded by a correction": excluded, "not a member": ~members} | faults
         reasons = np.select([np.asarray(has) for has in faults.values()], list(faults), "")
         return pd.Series(reasons, companies, str, "reason")
 
@@ -240,3 +251,20 @@ class Evidence:
         if gaps := int(table.isna().to_numpy().sum()):
             notes.append(f"{gaps:,} of {table.size:,} feature values are missing: used the median.")
         return table, notes
+
+
+def while_members(returns: pd.DataFrame, membership: pd.DataFrame | None) -> pd.DataFrame:
+    """Returns with a gap wherever a company is outside the universe."""
+    return returns.where(is_member(membership, pd.DatetimeIndex(returns.index), returns.columns))
+
+
+def data_notes(
+    companies: pd.Index, membership: pd.DataFrame | None, panel: Panel | None
+) -> list[str]:
+    """Whether the market is simulated, the panel's warnings, and whom the membership lacks."""
+    notes = ["Simulated market: these companies are invented."] if is_simulated(companies) else []
+    if panel is not None:
+        notes += [note.brief(8) for note in panel.notes if note.warns]
+    if membership is not None:
+        notes += unmatched_notes(membership["company"], companies, "membership")
+    return notes

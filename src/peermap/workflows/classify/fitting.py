@@ -21,6 +21,14 @@ from peermap.workflows.classify.evidence import MIN_RETURNS, Evidence, Snapshot,
 
 PEER_R2 = Plugin("objective", "peer-r2", PeerR2(), origin="peermap")
 SILHOUETTE = Plugin("objective", "silhouette", Silhouette(), origin="peermap")
+# Starting worker processes takes about as long as mapping or grouping this many companies.
+WORTH_WORKERS = 4_000
+
+
+def workers_for(workers: Workers, n_companies: int) -> Workers:
+    """Stay in this process if all the tasks hold few companies, unless `jobs` was given."""
+    is_quick = workers.jobs is None and n_companies < WORTH_WORKERS
+    return replace(workers, jobs=1) if is_quick else workers
 
 
 def validation_fold(evidence: Evidence, universe: Universe, scaling: str) -> Fold:
@@ -39,6 +47,9 @@ def validation_fold(evidence: Evidence, universe: Universe, scaling: str) -> Fol
     split = universe.window.index[-held_out - 1]
     if evidence.precedes_features(split):  # then the returns alone must choose
         evidence = replace(evidence, features=None)
+    if evidence.membership is not None:  # the choice is made for today's members
+        members = evidence.returns[universe.companies]  # type: ignore[index]
+        evidence = replace(evidence, returns=members, membership=None)
     earlier = _whole(evidence.until(split).snapshot(scaling))
     later = universe.window.tail(held_out).reindex(columns=earlier.features.index)
     return Fold("validation", earlier.features, earlier.train, later)

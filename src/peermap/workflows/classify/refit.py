@@ -39,10 +39,13 @@ class Classifier:
     workers: Workers
 
     def classify(
-        self, evidence: Evidence, earlier: pd.Series | None = None, first_free: int = 0
+        self,
+        evidence: Evidence,
+        snapshot: Snapshot,
+        earlier: pd.Series | None = None,
+        first_free: int = 0,
     ) -> Classification:
-        """Classify on the evidence's date, carrying on the numbers of the `earlier` groups."""
-        snapshot = evidence.snapshot(self.method.scaling)
+        """Classify the evidence's snapshot, carrying on the numbers of the `earlier` groups."""
         universe, date = snapshot.universe, evidence.date
         labels, decision = self._form(evidence, snapshot)
         if self.steady and earlier is not None:
@@ -59,7 +62,7 @@ class Classifier:
         full_names = self.industries.company_names if self.industries else pd.Series(dtype=str)
         industries = self.industries.labels(groups.index, date) if self.industries else None
         notes = [
-            *evidence.warnings,
+            *evidence.notes,
             *_sample_notes(snapshot),
             *([] if decision is None else [_choice_note(decision, universe.window is not None)]),
             *(self.industries.notes(groups.index) if self.industries else []),
@@ -140,7 +143,9 @@ def _choice_note(decision: Decision, has_returns: bool) -> str:
     score = "peer R² on held-out returns" if has_returns else "silhouette, in sample"
     note = f"Chose {', '.join([f'{best.groups} groups', *varied])} among {len(candidates):,} "
     note += f"candidates by {score} ({best.score:.3f})."
-    if best.groups == counts.max() > counts.min():
+    if has_returns and best.score <= 0:
+        note += " No candidate's peers moved together there, so the groups may be noise."
+    elif best.groups == counts.max() > counts.min():
         note += " That is the most tried, and more may fit better."
     if failed := candidates["score"].isna().sum():
         note += f" {failed:,} failed. {' '.join(decision.causes[:1])}"

@@ -6,6 +6,7 @@ from functools import partial
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError
@@ -15,6 +16,7 @@ from peermap.engine.workers import Workers
 from peermap.registry import Maker
 from peermap.report.folder import claim_folder, run_id
 from peermap.workflows.classify.evidence import MIN_RETURNS, Evidence
+from peermap.workflows.classify.fitting import workers_for
 from peermap.workflows.classify.method import PAPER_PERPLEXITY, Method, read_counts
 from peermap.workflows.classify.refit import Classifier
 from peermap.workflows.classify.result import Classification
@@ -27,6 +29,7 @@ def classify(
     *,
     features: Any = None,
     industries: Any = None,
+    membership: Any = None,
     corrections: Any = None,
     as_of: Any = None,
     method: Any = "default",
@@ -60,6 +63,8 @@ def classify(
         Companies by numbers of any kind, with an ``as_of`` column if they change over time.
     industries
         Codes or labels. They name the groups and never shape them.
+    membership
+        Who is in the universe when. Only the members on a date get a group on it.
     corrections
         An expert's moves, merges and exclusions; see `read_corrections`.
     as_of
@@ -92,7 +97,7 @@ def classify(
     6
     """
     evidence = Evidence.read(
-        returns, features, corrections, as_of, training, feature_weight, remove_factors
+        returns, features, membership, corrections, as_of, training, feature_weight, remove_factors
     )
     chosen = Method.parse(
         method, embedder=embedder, clusterer=clusterer, perplexities=perplexities, restarts=restarts
@@ -109,7 +114,7 @@ def classify(
     settings = vars(chosen) | {"options": options, "groups": counts, "seed": seed, "steady": steady}
     settings |= evidence.settings | {"history": history, "refit": refit}
     if out is not None:
-        run = run_id(settings, evidence.tables, codes and codes.table, before, draw_map)
+        run = run_id(settings, evidence.inputs, codes and codes.table, before, draw_map)
         folder = claim_folder(out, "classify", run)
 
     classifier = Classifier(chosen, counts, codes, steady, seed, Maker(options), workers)
@@ -124,8 +129,11 @@ def classify(
 
     if perplexities is None and chosen.uses_tsne:
         perplexities = [PAPER_PERPLEXITY]  # the perplexity that was clustered
+    n_maps = len(refits) * (2 if perplexities is None else np.size(perplexities))
+    workers = workers_for(workers, n_maps * len(result.groups))
     draw = partial(write_map_page, perplexities=perplexities, map_tasks=workers.map)
-    write_classification(result, folder, run, {"settings": settings}, draw if draw_map else None)
+    details = {"data": evidence.origin, "settings": settings}
+    write_classification(result, folder, run, details, draw if draw_map else None)
     return replace(result, folder=folder)
 
 
@@ -137,7 +145,8 @@ def _walk(
     for evidence in refits:
         if groups is not None:  # the number of a group that dissolved is not used again
             first_free = max(first_free, groups.max() + 1)
-        results.append(classifier.classify(evidence, groups, first_free))
+        snapshot = evidence.snapshot(classifier.method.scaling)
+        results.append(classifier.classify(evidence, snapshot, groups, first_free))
         groups = results[-1].groups
     return replace(results[-1], earlier=tuple(results[:-1]), previous=before)
 

@@ -14,7 +14,8 @@ from peermap.embedders.pca import check_count
 from peermap.engine.workers import Workers
 from peermap.registry import Maker
 from peermap.report.folder import claim_folder, run_id, write_csv, writing_folder
-from peermap.workflows.classify.evidence import MIN_COMPANIES, Evidence
+from peermap.workflows.classify.evidence import MIN_COMPANIES, MIN_RETURNS, Evidence, while_members
+from peermap.workflows.classify.fitting import workers_for
 from peermap.workflows.classify.method import Method, read_counts
 from peermap.workflows.compare.period import Contest, agreement, play_period
 from peermap.workflows.compare.result import METRICS, Comparison, scoreboard
@@ -23,6 +24,7 @@ USUAL_METHODS = ("default", "paper", "standardised+ward")
 USUAL_COUNTS = (10, 25)
 USUAL_LEVELS = 2
 FEW_PERIODS = 5
+SHORT_SAMPLE_PERIODS = 3
 
 
 def compare(
@@ -32,7 +34,9 @@ def compare(
     *,
     industries: Any = None,
     features: Any = None,
+    membership: Any = None,
     corrections: Any = None,
+    as_of: Any = None,
     complete: bool = False,
     training: int | None = None,
     test: int | None = None,
@@ -61,6 +65,7 @@ def compare(
         Keep only the companies with no gap in the whole sample, which looks ahead.
     training, test
         Returns on which groups are formed (by default five years) and then scored (one year).
+        A shorter sample gives half to the first, and splits the rest into three periods or more.
     out
         A new folder for the tables.
 
@@ -72,7 +77,7 @@ def compare(
     4
     """
     evidence = Evidence.read(
-        returns, features, corrections, None, training, feature_weight, remove_factors
+        returns, features, membership, corrections, as_of, training, feature_weight, remove_factors
     )
     if evidence.returns is None:
         raise InputError("Groups are scored on returns. Give prices as well as features.")
@@ -81,12 +86,16 @@ def compare(
             "The features have no dates, so past groups would be formed on later knowledge. "
             "Add an as_of column with the day on which each row became known."
         )
-    table, notes = evidence.returns, list(evidence.warnings)
+    table, notes = evidence.returns, list(evidence.notes)
+    year = max(evidence.periods_per_year, 2)
     if complete:
         table = table.dropna(axis="columns")
         dropped = evidence.returns.shape[1] - table.shape[1]
         notes.append(f"Dropped {dropped:,} companies with a gap at any time, which looks ahead.")
-    test = max(evidence.periods_per_year, 2) if test is None else test
+    if training is None and test is None and len(table) < evidence.training + year:
+        evidence = replace(evidence, training=max(len(table) // 2, MIN_RETURNS))
+        test = max(min((len(table) - evidence.training) // SHORT_SAMPLE_PERIODS, year), 2)
+    test = year if test is None else test
     starts = _test_starts(table.index, evidence, test)
     entrants = _entrants(methods, perplexities=perplexities, restarts=restarts)
     if perplexities is not None and not any(method.uses_tsne for method in entrants):
@@ -103,7 +112,8 @@ def compare(
     if not counts and not levels:
         counts = sorted({max(min(count, table.shape[1] // 4), 2) for count in USUAL_COUNTS})
 
-    tasks = []
+    # A company that leaves the universe is scored no further.
+    scored, tasks = while_members(table, evidence.membership), []
     for start in starts:
         past = replace(evidence, returns=table.iloc[start - evidence.training : start])
         past = past.until(table.index[start - 1])
@@ -111,21 +121,24 @@ def compare(
         companies, contests = _contests(universe.companies, past.date, codes, levels, counts)
         wanted, n_companies = sorted({c.n_groups for c in contests}), universe.established.sum()
         searches = [(method, method.search(wanted, int(n_companies), maker)) for method in entrants]
-        tasks.append((past, table.iloc[start : start + test][companies], contests, searches, seed))
+        tasks.append((past, scored.iloc[start : start + test][companies], contests, searches, seed))
     maker.refuse_unused_options()
     settings = evidence.settings | {"methods": [vars(method) for method in entrants], "seed": seed}
     settings |= {"groups": counts, "test": test, "complete": complete, "options": options}
     if out is not None:
-        run = run_id(settings, evidence.tables, codes and codes.table)
+        run = run_id(settings, evidence.inputs, codes and codes.table)
         folder = claim_folder(out, "compare", run)
 
-    played = Workers(jobs, progress=progress).map(play_period, tasks, len(tasks), "Scoring")
+    n_fits = 2 * len(tasks) * len(entrants) * np.size(perplexities)  # two seeds each
+    workers = workers_for(Workers(jobs, progress=progress), n_fits * table.shape[1])
+    played = workers.map(play_period, tasks, len(tasks), "Scoring")
     periods = _with_refit_stability([row for rows in played for row in rows])
-    notes.insert(0, _span_note(table.index, starts, evidence.training, test))
+    notes.append(_span_note(table.index, starts, evidence.training, test))
     result = Comparison(scoreboard(periods), periods, tuple(notes))
     if out is None:
         return result
-    with writing_folder(folder, "compare", run, {"settings": settings, "notes": notes}) as staging:
+    details = {"data": evidence.origin, "settings": settings, "notes": notes}
+    with writing_folder(folder, "compare", run, details) as staging:
         write_csv(result.table, staging / "scoreboard.csv")
         write_csv(result.periods, staging / "periods.csv")
     return replace(result, folder=folder)

@@ -6,7 +6,7 @@ import numpy as np
 
 from peermap.core.protocols import Floats, Labels
 from peermap.embedders.features import standardise
-from peermap.embedders.pca import fit_factors
+from peermap.embedders.pca import Factors
 from peermap.portfolios.moments import centre
 from peermap.portfolios.shrinkage import ledoit_wolf_intensity
 from peermap.workflows.risk.fit import Fit
@@ -59,7 +59,7 @@ def forecast_covariances(fit: Fit) -> dict[str, Covariance]:
     deviations = centre(returns)[1]
     variances = np.square(deviations).sum(axis=0)
     intensity = ledoit_wolf_intensity(deviations)
-    market = fit_factors(returns, 1, on=fit.settings.on).reconstruct(returns)
+    market, network = fit.factors.leading(1), fit.autoencoder
     linear = fit.factors.reconstruct(returns)
     return {
         "sample": Covariance(deviations, np.zeros_like(variances)),
@@ -68,18 +68,22 @@ def forecast_covariances(fit: Fit) -> dict[str, Covariance]:
             deviations * np.sqrt(1 - intensity),
             np.full_like(variances, intensity * variances.mean()),
         ),
-        "pca": _factor_model(returns, linear),
-        "autoencoder": _factor_model(returns, fit.autoencoder.reconstruct(returns)),
-        "market+groups": _factor_model(returns, market, groups),
-        "pca+groups": _factor_model(returns, linear, groups),
+        "pca": _factor_model(returns, linear, fit.factors),
+        "autoencoder": _factor_model(returns, network.reconstruct(returns), network.components),
+        "market+groups": _factor_model(returns, market.reconstruct(returns), market, groups),
+        "pca+groups": _factor_model(returns, linear, fit.factors, groups),
     }
 
 
-def _factor_model(returns: Floats, rebuilt: Floats, groups: Labels | None = None) -> Covariance:
+def _factor_model(
+    returns: Floats, rebuilt: Floats, span: Factors, groups: Labels | None = None
+) -> Covariance:
     """The covariance of the reconstruction, plus errors that are correlated only in a group."""
     errors = returns - rebuilt
     own = np.maximum(errors.var(axis=0, ddof=1), SMALLEST_OWN_SHARE * returns.var(axis=0, ddof=1))
-    common = [centre(rebuilt)[1]]
+    # The reconstruction lies in the span of a few factors, so as few rows hold its covariances.
+    root = np.linalg.qr(centre(span.scores(rebuilt))[1], mode="r")
+    common = [root @ span.loadings.T * span.scale]
     for group in np.unique(groups) if groups is not None else []:
         members = groups == group
         shared = own * members * _mean_correlation(errors[:, members])

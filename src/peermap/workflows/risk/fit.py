@@ -11,7 +11,7 @@ from peermap.core.protocols import Floats
 from peermap.core.seeds import derive_seed
 from peermap.data.universe import usable_window
 from peermap.embedders.autoencoder import Autoencoder, FittedAutoencoder
-from peermap.embedders.pca import Factors, fit_factors
+from peermap.embedders.pca import Factors
 from peermap.workflows.risk.settings import Settings
 
 FILLING_ROUNDS = 20
@@ -48,8 +48,10 @@ class Fit:
         values = returns.reindex(columns=self.window.columns).to_numpy(float)
         missing = np.isnan(values)
         values = np.where(missing, self.factors.mean, values)
-        for _ in range(FILLING_ROUNDS if missing.any() else 0):
-            values = np.where(missing, self.factors.reconstruct(values), values)
+        days = missing.any(axis=1)
+        for _ in range(FILLING_ROUNDS if days.any() else 0):
+            implied = self.factors.reconstruct(values[days])
+            values[days] = np.where(missing[days], implied, values[days])
         return values
 
     def scores(self, returns: pd.DataFrame) -> pd.DataFrame:
@@ -80,8 +82,8 @@ def fit_window(window: pd.DataFrame, groups: pd.Series, settings: Settings) -> F
             "or give a later --start."
         )
     returns, seed = window.to_numpy(), derive_seed(settings.seed, "autoencoder", as_of)
-    factors = fit_factors(returns, settings.n_factors, on=settings.on)
     autoencoder = Autoencoder(settings.n_factors).fit(returns, seed=seed, on=settings.on)
+    factors = autoencoder.components.leading(settings.n_factors)
     return Fit(window, groups[window.columns], factors, autoencoder, settings)
 
 

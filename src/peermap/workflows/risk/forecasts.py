@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr
 
 from peermap.core.seeds import derive_seed
 from peermap.workflows.risk.covariances import (
@@ -59,7 +59,7 @@ def compare_forecasts(by_refit: pd.DataFrame) -> pd.DataFrame:
     gaps = logs.sub(logs[BASELINE], axis=0)
     table["versus_baseline"], table["standard_error"] = gaps.mean(), gaps.sem().replace(0, np.nan)
     statistic = (table["versus_baseline"] / table["standard_error"]).abs()
-    table["pvalue"] = 2 * stats.t.sf(statistic, gaps.count().reindex(table.index) - 1)
+    table["pvalue"] = 2 * stdtr(gaps.count().reindex(table.index) - 1, -statistic)
     table.insert(0, "representation", ~table.index.isin(WITHOUT_REPRESENTATION))
     return table.reset_index()
 

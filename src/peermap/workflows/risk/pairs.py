@@ -25,29 +25,29 @@ def pair_candidates(fit: Fit, later: pd.DataFrame) -> pd.DataFrame:
 
     chosen = [within_groups(residuals.to_numpy()), within_groups(fit.window.to_numpy())]
     chosen.append(most_correlated(fit.window.to_numpy(), len(chosen[0])))
-    first, second = fit.window.columns.to_numpy()[np.vstack(chosen).T]
+    first, second = np.vstack(chosen).T
 
-    def both_sides(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        one, other = (table[ids].set_axis(range(len(ids)), axis=1) for ids in (first, second))
-        return one.where(other.notna()), other.where(one.notna())
+    def moments(table: pd.DataFrame) -> Floats:
+        values = table.to_numpy()
+        return _moments(values[:, first], values[:, second])
 
-    one, other = both_sides(fit.window)
-    hedge_ratio = _correlation(one, other) * one.std() / other.std()
+    _, partner_variance, covariance = moments(fit.window)
+    hedge_ratio = covariance / partner_variance
 
-    def measures(returns: pd.DataFrame, errors: pd.DataFrame, prefix: str) -> dict[str, pd.Series]:
-        one, other = both_sides(returns)
-        spread = (one - other * hedge_ratio).std() * np.sqrt(fit.settings.periods_per_year)
+    def measures(returns: pd.DataFrame, errors: pd.DataFrame, prefix: str) -> dict[str, Floats]:
+        one, other, both = plain = moments(returns)
+        spread = np.maximum(one - 2 * hedge_ratio * both + hedge_ratio**2 * other, 0)
         return {
-            f"{prefix}residual_correlation": _correlation(*both_sides(errors)),
-            f"{prefix}correlation": _correlation(one, other),
-            f"{prefix}spread_volatility": spread,
+            f"{prefix}residual_correlation": _correlation(*moments(errors)),
+            f"{prefix}correlation": _correlation(*plain),
+            f"{prefix}spread_volatility": np.sqrt(spread * fit.settings.periods_per_year),
         }
 
     pairs = {
         "selection": np.repeat(SELECTIONS, len(chosen[0])),
-        "group": fit.groups[first].to_numpy(),
-        "company": first,
-        "partner": second,
+        "group": fit.groups.to_numpy()[first],
+        "company": fit.window.columns[first],
+        "partner": fit.window.columns[second],
         "hedge_ratio": hedge_ratio,
     }
     pairs |= measures(fit.window, residuals, "") | measures(later, fit.residuals(later), "later_")
@@ -61,11 +61,11 @@ def most_correlated(series: Floats, count: int) -> Labels:
     # In strips, since a large market's whole matrix would not fit in memory.
     for start in range(0, series.shape[1], ROWS_AT_ONCE):
         strip = series[:, start : start + ROWS_AT_ONCE].T @ series[:, start:]
-        rows, columns = np.triu_indices(len(strip), 1, strip.shape[1])
-        values = strip[rows, columns]
-        top = np.argpartition(-values, count)[:count] if len(values) > count else slice(None)
-        best.append(values[top])
-        pairs.append(start + np.column_stack([rows[top], columns[top]]))
+        strip[np.tril_indices(len(strip))] = -np.inf  # each pair once
+        least = np.partition(strip.ravel(), -min(count, strip.size))[-min(count, strip.size)]
+        is_top = (strip >= least) & (strip > -np.inf)
+        best.append(strip[is_top])
+        pairs.append(start + np.argwhere(is_top))
     return np.vstack(pairs)[np.argsort(-np.concatenate(best), kind="stable")[:count]]
 
 
@@ -81,7 +81,13 @@ def compare_selections(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _correlation(one: pd.DataFrame, other: pd.DataFrame) -> pd.Series:
-    one, other = one - one.mean(), other - other.mean()
-    size = np.sqrt((one**2).sum() * (other**2).sum())
-    return (one * other).sum() / size.where(size > 0)
+def _moments(one: Floats, other: Floats) -> Floats:
+    """(3, pairs): the two variances and the covariance, over the days that both sides have."""
+    shared = np.isfinite(one) & np.isfinite(other)
+    days = np.where(shared.sum(axis=0) > 1, shared.sum(axis=0), np.nan)
+    one, other = (shared * np.nan_to_num(x - x.sum(0, where=shared) / days) for x in (one, other))
+    return np.array([one * one, other * other, one * other]).sum(axis=1) / (days - 1)
+
+
+def _correlation(one: Floats, other: Floats, both: Floats) -> Floats:
+    return both / np.sqrt(np.where(one * other > 0, one * other, np.nan))

@@ -9,14 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from peermap.data.company_tables import read_industries
+from peermap.data.company_tables import read_industries, read_membership
 from peermap.data.corrections import Corrections, read_corrections
-from peermap.data.panel import read_panel
+from peermap.data.dates import parse_bound
+from peermap.data.notes import listed
+from peermap.data.panel import Panel, read_panel
+from peermap.data.simulated import is_simulated
+from peermap.data.universe import usable_window
 from peermap.engine.workers import Workers
 from peermap.report.folder import claim_folder, run_id
-from peermap.report.risk_folder import write_risk_folder
 from peermap.statistics.quality import peer_correlations, peer_r2
 from peermap.workflows.classify import classify
+from peermap.workflows.classify.evidence import data_notes, while_members
+from peermap.workflows.classify.fitting import workers_for
 from peermap.workflows.risk.anomalies import company_anomalies, day_anomalies, scaled_errors
 from peermap.workflows.risk.fit import Fit, drift, explained_variance, fit_window
 from peermap.workflows.risk.forecasts import compare_forecasts, score_forecasts, traded
@@ -25,6 +30,7 @@ from peermap.workflows.risk.result import LatentRisk
 from peermap.workflows.risk.settings import Settings, window_lengths
 
 USUAL_GROUPS = 11
+COMPANIES_A_GROUP = 5
 
 
 def latent_risk(
@@ -34,11 +40,15 @@ def latent_risk(
     on: str = "correlation",
     representation: str = "pca",
     n_groups: int | None = None,
+    method: Any = "default",
+    embedder: Any = None,
+    clusterer: Any = None,
     remove_factors: int = 0,
     pairs_per_group: int = 5,
     formation: int | None = None,
     block: int | None = None,
     industries: Any = None,
+    membership: Any = None,
     corrections: Any = None,
     as_of: Any = None,
     seed: int = 0,
@@ -60,6 +70,8 @@ def latent_risk(
         ``"pca"`` or ``"autoencoder"``: which gives the reconstruction, anomalies and pairs.
     n_groups
         Groups that `classify` forms at each refit: 11, or fewer in a small market.
+    method, embedder, clusterer
+        How `classify` forms them.
     remove_factors
         Leading factors taken out of the returns before they are clustered.
     pairs_per_group
@@ -67,8 +79,8 @@ def latent_risk(
     formation, block
         Rows that each fit sees, and rows to which it is then applied. The defaults are five
         years and one. In a shorter sample the block takes a year or a third, whichever is less.
-    industries, corrections
-        Industry labels, which only name the groups, and an expert's corrections.
+    industries, membership, corrections
+        As for `classify`. A company that leaves the universe has no returns from then on.
     as_of
         The last date to use. The blocks are counted back from it.
     jobs, progress
@@ -81,26 +93,32 @@ def latent_risk(
     >>> risk = latent_risk(peermap.simulate_market().returns, 6)  # doctest: +SKIP
     >>> risk.forecasts[["model", "realised"]]  # doctest: +SKIP
     """
-    panel, workers = read_panel(returns, end=as_of), Workers(jobs, progress=progress)
+    workers = Workers(jobs, progress=progress)
+    panel = read_panel(returns, end=parse_bound(as_of, "as_of"))
+    membership = None if membership is None else read_membership(membership)
     corrections = read_corrections(corrections)
     industries = None if industries is None else read_industries(industries)
     n_rows, periods = len(panel.returns), panel.periods_per_year
     formation, block = window_lengths(panel.returns.shape, periods, formation, block)
     if n_groups is None:
-        n_groups = int(
-            np.clip(
-                panel.returns.head(formation).count().gt(formation / 2).sum() // 5, 2, USUAL_GROUPS
-            )
-        )
+        first_window = panel.returns.head(formation + (n_rows - formation) % block).tail(formation)
+        n_companies = usable_window(first_window, membership).shape[1]
+        n_groups = int(np.clip(n_companies // COMPANIES_A_GROUP, 2, USUAL_GROUPS))
     choices = (n_factors, on, representation, n_groups, remove_factors, pairs_per_group)
     settings = Settings(*choices, formation, block, seed, periods)
-    run = run_id(panel.digest, asdict(settings), corrections.table, industries and industries.table)
+    steps = {"method": method, "embedder": embedder, "clusterer": clusterer}
+    simulated = is_simulated(panel.returns.columns)
+    data = {"source": panel.source, "sha256": panel.digest, "simulated": simulated}
+    recorded = asdict(settings) | steps
+    inputs = [membership, corrections.table, industries and industries.table]
+    run = run_id(data["sha256"], recorded, inputs)
     folder = None if out is None else claim_folder(out, "risk", run)
 
     classified = classify(
         panel,
         n_groups,
         industries=industries,
+        membership=membership,
         corrections=corrections,
         history=(n_rows - formation) // block,
         training=formation,
@@ -108,13 +126,16 @@ def latent_risk(
         remove_factors=remove_factors,
         seed=seed,
         jobs=jobs,
+        **steps,
     )
     table = _without_excluded(panel.returns, corrections)
     refits = [*classified.earlier, classified]
     tasks = ((table.loc[: r.as_of].tail(formation), r.groups, settings) for r in refits)
+    workers = workers_for(workers, len(refits) * table.shape[1] // 3)  # a third of a map's cost
     fits = workers.map(fit_window, tasks, len(refits), "Fitting factors")
-    tables, latest = _walk_forward(fits, table)
+    tables, latest = _walk_forward(fits, while_members(table, membership))
     notes = [
+        *data_notes(table.columns, membership, None if isinstance(returns, Panel) else panel),
         *_left_out_notes(table.columns.difference(latest.groups.index), latest),
         *_autoencoder_notes(tables["forecasts_by_refit"]),
         *(industries.notes(latest.groups.index) if industries else []),
@@ -122,8 +143,9 @@ def latent_risk(
     ]
     risk = LatentRisk(**tables, group_names=classified.names, latest=latest, notes=tuple(notes))
     if folder is not None:
-        details = {"data": {"source": panel.source, "sha256": panel.digest}}
-        write_risk_folder(risk, folder, run, details | {"settings": asdict(settings)})
+        from peermap.report.risk_folder import write_risk_folder  # loads matplotlib
+
+        write_risk_folder(risk, folder, run, {"data": data, "settings": recorded})
     return replace(risk, folder=folder)
 
 
@@ -137,9 +159,8 @@ def _without_excluded(returns: pd.DataFrame, corrections: Corrections) -> pd.Dat
 
 def _left_out_notes(companies: pd.Index, fit: Fit) -> list[str]:
     note = (
-        f"Left out of the latest fit, as excluded or without a full window of returns to "
-        f"{fit.as_of:%Y-%m-%d}: {len(companies):,} ({', '.join(companies[:5])}"
-        f"{', ...' if len(companies) > 5 else ''})."
+        f"Left out of the latest fit, as excluded, not a member or without a full window of "
+        f"returns to {fit.as_of:%Y-%m-%d}: {listed(companies)}."
     )
     return [note] if len(companies) else []
 
