@@ -75,7 +75,7 @@ INDUSTRY = r"GICS\d"
 CLAIMS: list[tuple[str, str, Callable[[Study], Finding]]] = [
     (
         "The method improves portfolio performance (abstract)",
-        "Some TS beats every fixed benchmark at 5%, allowing for all tried; seed 0",
+        "Some TS beats N_full at 5%, allowing for all tried; seed 0",
         has_an_edge,
     ),
     (

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from peermap.core.schedule import Schedule
@@ -32,7 +33,8 @@ def market():
     random = np.random.default_rng(3)
     investable = np.ones((DAYS, COMPANIES), dtype=bool)
     investable[41:, 7] = investable[55:57, 2] = False
-    return Market(random.normal(0.004, 0.01, (DAYS, COMPANIES)), np.full(DAYS, 1e-4), investable)
+    returns = pd.DataFrame(random.normal(0.004, 0.01, (DAYS, COMPANIES)))
+    return Market.of(returns, pd.Series(np.full(DAYS, 1e-4)), investable)
 
 
 PERIODS = [

@@ -71,10 +71,8 @@ def test_no_day_and_no_scaling_looks_ahead(row, **settings):
 
 
 def test_a_leak_of_one_day_would_be_caught(monkeypatch):
-    def leaky(returns, *rest):
-        return Market(np.roll(returns, -1, axis=0), *rest)
-
-    monkeypatch.setattr("peermap.workflows.study.sample.Market", leaky)
+    honest = Market.of
+    monkeypatch.setattr(Market, "of", lambda returns, *rest: honest(returns.shift(-1), *rest))
     with pytest.raises(AssertionError, match="are different"):
         assert_no_look_ahead(SECOND_REFIT)
 

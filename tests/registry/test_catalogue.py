@@ -116,3 +116,19 @@ def test_a_run_time_plugin_gets_grid_axes_and_the_context_that_it_names():
 def test_an_object_of_the_wrong_sort_is_refused(spec, message):
     with pytest.raises(peermap.InputError, match=message):
         make("embedder", spec)
+
+
+def test_editing_a_hook_changes_the_cache_key_of_what_it_offers(install):
+    source = """
+        import functools
+        from peermap.embedders.pca import PCA
+
+        @peermap.hookimpl
+        def peermap_embedders():
+            return {"mine": functools.partial(PCA, n_components=COUNT)}
+    """
+    fingerprints = []
+    for count in "223":
+        install("edited", source.replace("COUNT", count))
+        fingerprints.append(make("embedder", "mine").fingerprint)
+    assert fingerprints[0] == fingerprints[1] != fingerprints[2]

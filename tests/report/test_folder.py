@@ -2,11 +2,11 @@ import pandas as pd
 import pytest
 
 from peermap import InputError
-from peermap.report.folder import read_csv, read_manifest, write_csv, writing_folder
+from peermap.report.folder import claim_folder, read_csv, read_manifest, write_csv, writing_folder
 
 
 def write(folder, run="one", text="result"):
-    with writing_folder(folder, "backtest", run, {}) as staging:
+    with writing_folder(claim_folder(folder, "backtest", run), "backtest", run, {}) as staging:
         (staging / "table.csv").write_text(text)
 
 
@@ -24,6 +24,21 @@ def test_a_file_that_the_user_added_or_edited_is_never_lost(tmp_path, name):
     with pytest.raises(InputError, match=f"holds something else: {name}"):
         write(tmp_path)
     assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_file_that_appears_during_the_run_costs_neither_itself_nor_the_run(tmp_path):
+    claim_folder(tmp_path, "backtest", "one")
+    (tmp_path / "notes.txt").write_text("mine")
+    with writing_folder(tmp_path, "backtest", "one", {}) as staging:
+        (staging / "table.csv").write_text("result")
+    assert {path.name for path in tmp_path.iterdir()} == {"notes.txt", "table.csv", "manifest.json"}
+
+
+def test_a_file_of_the_same_name_that_appears_during_the_run_is_kept(tmp_path):
+    with pytest.raises(InputError), writing_folder(tmp_path, "backtest", "one", {}) as staging:
+        (staging / "table.csv").write_text("result")
+        (tmp_path / "table.csv").write_text("mine")
+    assert (tmp_path / "table.csv").read_text() == "mine"
 
 
 def test_another_run_is_refused(tmp_path):

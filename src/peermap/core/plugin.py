@@ -12,6 +12,8 @@ from peermap.core.errors import InputError, PluginError
 from peermap.core.groups import renumber
 from peermap.core.protocols import FAILED, BatchedPortfolioModel, Floats, Labels
 
+OWN_OBJECT = "your own object"
+
 
 class BrokenContractError(PluginError):
     """A plugin answered in the wrong form, as opposed to finding no answer."""
@@ -32,7 +34,7 @@ class Plugin:
     name: str
     instance: Any
     settings: Mapping[str, Any] = field(default_factory=dict)
-    origin: str = "your own object"
+    origin: str = OWN_OBJECT
     fingerprint: str | None = None
 
     @property

@@ -38,6 +38,8 @@ class Panel:
         252, 52, 12, 4 or 1, from the spacing of the dates.
     name
         The name of the public data set, if it is one.
+    gap_moves
+        Where prices have gaps: on the day that one reappears, its move since the last known one.
     """
 
     returns: pd.DataFrame
@@ -46,11 +48,17 @@ class Panel:
     periods_per_year: int = 252
     name: str | None = None
     options: dict[str, str] = field(default_factory=dict)
+    gap_moves: pd.DataFrame | None = None
+
+    @property
+    def bridged(self) -> pd.DataFrame:
+        """What a position earns: `returns`, and the move across each gap on the day it ends."""
+        return self.returns if self.gap_moves is None else self.returns.fillna(self.gap_moves)
 
     @property
     def digest(self) -> str:
         """SHA-256 of the ids, dates and returns."""
-        returns = self.returns
+        returns = self.bridged
         labels = [list(returns.columns), list(returns.index.strftime("%Y-%m-%d"))]
         digest = hashlib.sha256(json.dumps(labels).encode())
         # NaN and 0 each have several bit patterns.
@@ -120,11 +128,14 @@ def read_panel(
         numbers = read_source(data, **reading)
         numbers = replace(numbers, table=_between(numbers.table, first, last))
         table, are_prices, decided = settle_kind(numbers, kind)
-        returns, screened = screen(table, are_prices)
+        # A caller's own table of returns must still line up with what the caller gets back.
+        is_own = isinstance(source, pd.DataFrame | pd.Series | np.ndarray) and not are_prices
+        returns, screened = screen(table, are_prices, keep_holidays=is_own)
     terms = [Note(public.TERMS[name].rstrip("."))] if name else []
     notes = sorted([*terms, *numbers.notes, *decided, *screened], key=lambda note: note.warns)
     periods = periods_per_year(table.index if len(returns) < 3 else returns.index)
-    return Panel(returns, tuple(notes), describe(source), periods, name, options)
+    gap_moves = _gap_moves(table, returns) if are_prices else None
+    return Panel(returns, tuple(notes), describe(source), periods, name, options, gap_moves)
 
 
 def read_returns(source: Any, **options: Any) -> pd.DataFrame:
@@ -141,6 +152,14 @@ def read_returns(source: Any, **options: Any) -> pd.DataFrame:
         if note.warns:
             warnings.warn(note.brief(12), DataWarning, stacklevel=2)
     return panel.returns
+
+
+def _gap_moves(prices: pd.DataFrame, returns: pd.DataFrame) -> pd.DataFrame | None:
+    is_kept = prices.index.isin(returns.index) | (prices.index < returns.index[0])
+    prices = prices.loc[is_kept, returns.columns[returns.isna().any()]]
+    moves = (prices / prices.ffill().shift() - 1).where(prices.shift().isna())
+    moves = moves.dropna(how="all").dropna(how="all", axis="columns")
+    return None if moves.empty else moves
 
 
 def _between(

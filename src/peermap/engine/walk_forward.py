@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from peermap.core.compiled import kernel
 from peermap.core.groups import renumber
@@ -21,6 +22,9 @@ class Market:
     ----------
     returns
         (days, companies). A missing return is 0: the position keeps its last price.
+    priced
+        (days, companies): whether the return is known. A trade in a company that has no price
+        is settled at its next one, so a sale cannot dodge the fall that ends a halt.
     risk_free
         (days,)
     investable
@@ -28,8 +32,15 @@ class Market:
     """
 
     returns: Floats
+    priced: Flags
     risk_free: Floats
     investable: Flags
+
+    @classmethod
+    def of(cls, returns: pd.DataFrame, risk_free: pd.Series, investable: Flags) -> "Market":
+        """The market of returns that are NaN where missing."""
+        priced = returns.notna().to_numpy()
+        return cls(returns.fillna(0.0).to_numpy(), priced, risk_free.to_numpy(), investable)
 
 
 @dataclass(frozen=True)
@@ -73,7 +84,7 @@ def walk_forward(
     n_paths, n_companies = periods[0].labels.shape
     returns, turnover, leverage, expected = np.empty((4, n_days, n_paths))
     track = Track(returns, turnover, leverage, expected, np.empty((n_days, n_companies)))
-    holdings = np.zeros((n_paths, n_companies))
+    holdings, unsettled = np.zeros((2, n_paths, n_companies))
     for stretch in _stretches(market, periods, schedule):
         start, stop, window = stretch.days.start, stretch.days.stop, schedule.estimation
         past = slice(start - window, stop - 1)
@@ -81,14 +92,15 @@ def walk_forward(
         trade_days = range(window, window + stop - start, schedule.rebalance)
         target = allocate(model, excess, stretch.labels, window, trade_days)
         rows = slice(start - first, stop - first)
-        track.expected[rows] = target.expected.repeat(schedule.rebalance, axis=0)[: stop - start]
+        track.expected[rows] = target.expected[np.arange(stop - start) // schedule.rebalance]
         track.causes.extend([target.cause] if target.cause else [])
         _trade(
-            holdings,
+            (holdings, unsettled),
             target.weights,
             stretch.labels,
             schedule.rebalance,
             np.array(market.returns[start:stop], order="C"),
+            np.array(~market.priced[start - 1 : stop], order="C"),
             np.array(market.risk_free[start:stop]),
             (track.returns[rows], track.turnover[rows], track.leverage[rows], track.weights[rows]),
         )
@@ -109,19 +121,25 @@ def _stretches(market: Market, periods: Sequence[Period], schedule: Schedule) ->
 
 @kernel(fastmath={"reassoc"})
 def _trade(
-    holdings: Floats,
+    positions: tuple[Floats, Floats],
     targets: Floats,
     labels: Labels,
     rebalance: int,
     returns: Floats,
+    halted: Flags,
     risk_free: Floats,
     outcomes: tuple[Floats, Floats, Floats, Floats],
 ) -> None:
-    """Move `holdings` to their targets on trading days, and let them drift in between."""
+    """Move holdings to their targets on trading days, and let them drift in between.
+
+    `positions` are the holdings, and what was sold during a halt and awaits its price.
+    ``halted[day]`` says who had no price at the close before that day.
+    """
+    has_halts = halted.any()
     earned, turnover, leverage, first_path = outcomes
     n_companies, n_groups = labels.shape[1], targets.shape[2]
     for path in range(len(labels)):
-        held, groups = holdings[path], labels[path]
+        held, unsettled, groups = positions[0][path], positions[1][path], labels[path]
         # Slot 0 is for companies left out, whose label is -1.
         sizes, shares = np.zeros(n_groups + 1), np.zeros(n_groups + 1)
         for group in groups:
@@ -135,11 +153,16 @@ def _trade(
                 for company in range(n_companies):
                     wanted = shares[np.uint32(groups[company] + 1)]
                     traded += abs(wanted - held[company])
+                    if has_halts and halted[day, company]:
+                        unsettled[company] += held[company] - wanted
                     held[company] = wanted
             excess, gross, cash_return = 0.0, 0.0, risk_free[day]
             for company in range(n_companies):
                 excess += held[company] * (today[company] - cash_return)
                 gross += abs(held[company])
+            if has_halts:
+                for company in range(n_companies):
+                    excess += unsettled[company] * today[company]
             earned[day, path] = cash_return + excess
             turnover[day, path], leverage[day, path] = traded, gross
             if path == 0:
@@ -150,3 +173,6 @@ def _trade(
             scale = 1 / wealth if wealth > 0 else 0.0
             for company in range(n_companies):
                 held[company] *= (1 + today[company]) * scale
+            if has_halts:
+                for company in range(n_companies):
+                    unsettled[company] *= scale * halted[day + 1, company]

@@ -29,12 +29,13 @@ class InvalidPluginError(PluginError):
 
 @dataclass(frozen=True)
 class Entry:
-    """A named factory, and the distribution and version that offer it."""
+    """A named factory, the distribution and version that offer it, and its hook's module."""
 
     kind: str
     name: str
     factory: Callable[..., Any]
     origin: str
+    module: str
 
 
 @dataclass(frozen=True)
@@ -118,14 +119,16 @@ def _offers(plugin: object, origin: str) -> list[Entry]:
         raise InvalidPluginError(
             f"The plugin {origin} is invalid: {error}. Hooks: {known}."
         ) from None
-    entries = []
+    entries, module = [], getattr(plugin, "__module__", None) or getattr(plugin, "__name__", "")
     for kind, hook in HOOK_OF_KIND.items():
         for offer in getattr(manager.hook, hook)():
             if not isinstance(offer, Mapping) or not all(map(_is_offer, offer.items())):
                 raise InvalidPluginError(
                     f"The plugin {origin} must map names to factories, such as classes, in {hook}."
                 )
-            entries += [Entry(kind, name, factory, origin) for name, factory in offer.items()]
+            entries += [
+                Entry(kind, name, factory, origin, module) for name, factory in offer.items()
+            ]
     if not entries:
         raise InvalidPluginError(
             f"The plugin {origin} offers nothing. Is @peermap.hookimpl missing?"

@@ -137,10 +137,18 @@ def _parameters(factory: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
 
 
 def _fingerprint(entry: Entry) -> str | None:
-    """The version and a hash of the source, since authors edit without changing the version."""
-    module = sys.modules.get(getattr(entry.factory, "__module__", ""))
-    if entry.origin == RUN_TIME or module is None or not getattr(module, "__file__", None):
-        return None
-    file = Path(str(module.__file__))
-    files = sorted(file.parent.rglob("*.py")) if module.__package__ else [file]
-    return f"{entry.origin} {hashlib.sha256(b''.join(f.read_bytes() for f in files)).hexdigest()}"
+    """The version and a hash of the source, since authors edit without changing the version.
+
+    It covers the whole packages of the hook and of the factory.
+    """
+    factory = getattr(entry.factory, "func", entry.factory)  # inside a functools.partial
+    digest = hashlib.sha256()
+    modules = (entry.module, getattr(factory, "__module__", entry.module))
+    for name in sorted({module.partition(".")[0] for module in modules}):
+        file = getattr(sys.modules.get(name), "__file__", None)
+        if entry.origin == RUN_TIME or file is None:
+            return None
+        top = Path(file)
+        for source in sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]:
+            digest.update(source.read_bytes())
+    return f"{entry.origin} {digest.hexdigest()}"

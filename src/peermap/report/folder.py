@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -17,7 +18,10 @@ from peermap.core.errors import InputError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-STAGING = ".partial"
+STAGING = ".peermap-partial"
+# Looking at a folder in a file manager can leave these in it.
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+ADVICE = "Give --out a new or empty folder."
 LIBRARIES = ["peermap", "numba", "numpy", "openTSNE", "pandas", "scikit-learn", "scipy"]
 # A spreadsheet runs a cell that starts with one of these. A leading apostrophe stops it.
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -38,44 +42,54 @@ def claim_folder(out: str | PathLike[str], command: str, run: str) -> Path:
 
     A path that ends in ``{run}`` gets the run's id there.
     """
-    folder = Path(str(out).replace("{run}", run)).expanduser()
+    folder = _folder_of(out, run)
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give --out a new or empty folder.")
-    ours: dict[str, str] = {}
+        raise InputError(f"{folder} is a file. {ADVICE}")
+    if folder.exists():
+        names = {path.name for path in folder.iterdir()} - {STAGING, *LITTER}
+        _refuse_any(folder, names - _own_files(folder, command, run))
+    # Fail now, not after the work, where the folder cannot be written.
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()
+    if is_new:
+        folder.rmdir()
+    return folder
+
+
+def _own_files(folder: Path, command: str, run: str) -> set[str]:
+    """The files that this run wrote before, or had begun to move in, and that are untouched."""
     for path in (folder / MANIFEST, folder / STAGING / MANIFEST):
         if manifest := _manifest_or_none(path):
             if (manifest["command"], manifest["run"]) != (command, run):
                 raise InputError(
-                    f"{folder} holds another run, with other data or settings. "
-                    "Give --out a new or empty folder."
+                    f"{folder} holds another run, with other data or settings. {ADVICE}"
                 )
-            ours |= manifest["files"] | {MANIFEST: file_hash(path)}
-            if path.parent == folder:
-                break
-    for path in folder.iterdir() if folder.exists() else []:
-        is_ours = path.name in ours and path.is_file() and file_hash(path) == ours[path.name]
-        if path.name != STAGING and not is_ours:
-            raise InputError(
-                f"{folder} holds something else: {path.name} is not as this run wrote it. "
-                "Give --out a new or empty folder."
-            )
-    # Fail now, not after the work, where the folder cannot be made.
-    is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    if is_new:
-        folder.rmdir()
-    return folder
+            hashes = manifest["files"] | {MANIFEST: file_hash(path)}
+            present = [file for file in folder.iterdir() if file.is_file() and file.name in hashes]
+            return {file.name for file in present if file_hash(file) == hashes[file.name]}
+    return set()
+
+
+def _refuse_any(folder: Path, foreign: set[str]) -> None:
+    if foreign:
+        raise InputError(
+            f"{folder} holds something else: {min(foreign)} is not as this run wrote it. {ADVICE}"
+        )
 
 
 @contextmanager
 def writing_folder(
     out: str | PathLike[str], command: str, run: str, details: Mapping[str, Any]
 ) -> Iterator[Path]:
-    """Yield a folder to write files in, then move them to `out` with the manifest last."""
-    folder = claim_folder(out, command, run)
-    staging = folder / STAGING
-    if (staging / MANIFEST).exists() and not (folder / MANIFEST).exists():
-        _delete_files(folder)  # a killed run had begun to move them
+    """Yield a folder to write files in, then move them to `out` with the manifest last.
+
+    Call `claim_folder` first. A file that has appeared since is left alone.
+    """
+    folder = _folder_of(out, run)
+    staging, ours = folder / STAGING, _own_files(folder, command, run)
+    if not (folder / MANIFEST).exists():
+        _delete(folder, ours)  # a killed run had begun to move them in
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     try:
@@ -87,14 +101,16 @@ def writing_folder(
             "run": run,
             "versions": {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
         }
-        manifest |= {key: value for key, value in details.items() if key not in ("files",)}
-        text = json.dumps(manifest | {"files": files}, indent=2, default=str)
+        _refuse_any(
+            folder, {name for name in [*files, MANIFEST] if (folder / name).exists()} - ours
+        )
+        text = json.dumps({**manifest, **details, "files": files}, indent=2, default=str)
         (staging / MANIFEST).write_text(text + "\n", encoding="utf-8")
     except BaseException:
         shutil.rmtree(staging, ignore_errors=True)
         raise
     (folder / MANIFEST).unlink(missing_ok=True)
-    _delete_files(folder)
+    _delete(folder, ours)
     for name in [*files, MANIFEST]:
         (staging / name).replace(folder / name)
     staging.rmdir()
@@ -142,7 +158,8 @@ def read_csv(path: Path, text: list[str], dates: list[str]) -> pd.DataFrame:
         return cells.str.replace(f"^'({FORMULA_START})", r"\1", regex=True)
 
     table = table.assign(**{name: unguarded(table[name]) for name in text})
-    return table.set_axis(unguarded(table.columns), axis="columns")
+    header = pd.read_csv(path, header=None, nrows=1, dtype=str, keep_default_na=False).iloc[0]
+    return table.set_axis(unguarded(header).array, axis="columns")  # pandas renames repeats
 
 
 def file_hash(path: Path) -> str:
@@ -151,10 +168,13 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _delete_files(folder: Path) -> None:
-    for path in folder.iterdir():
-        if path.name != STAGING:
-            path.unlink()
+def _folder_of(out: str | PathLike[str], run: str) -> Path:
+    return Path(str(out).replace("{run}", run)).expanduser()
+
+
+def _delete(folder: Path, names: set[str]) -> None:
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
 
 
 def _manifest_or_none(path: Path) -> dict[str, Any] | None:

@@ -197,3 +197,32 @@ def test_bad_input_is_refused_before_any_map(market, small, change, cause, monke
     monkeypatch.setattr(selection, "evaluate_map", None)
     with pytest.raises(peermap.InputError, match=cause):
         peermap.replicate(market.returns, **small | change)
+
+
+@pytest.mark.parametrize("rebalance", [1, 21])
+@pytest.mark.parametrize("gap", [1, 30])
+def test_a_crash_that_ends_a_halt_is_booked_even_after_a_sale(market, small, rebalance, gap):
+    prices = 100 * (1 + market.returns * 1e-3).cumprod()
+    prices.iloc[190:, 0] *= 0.2
+    prices.iloc[190 : 190 + gap, 0] = np.nan
+    settings = small | {"groups": 1, "embedder": "none", "rebalance": rebalance}
+    returns = peermap.backtest(prices, **settings).returns["N_full"]
+    assert returns[prices.index[190 + gap]] == pytest.approx(-0.8 / 32, abs=2e-4)
+    assert returns.abs().nlargest(2).iloc[1] < 2e-4
+
+
+def test_a_move_keeps_the_rebalancing_calendar_and_the_other_rows(market, small):
+    dates, (moved, target) = market.returns.index, market.returns.columns[:2]
+    move = {"date": [dates[165]], "action": "move", "company": moved, "target": target}
+    settings = small | {"groups": 8, "rebalance": 21}
+    plain = peermap.backtest(market.returns, **settings)
+    corrected = peermap.backtest(market.returns, **settings, corrections=pd.DataFrame(move))
+    assert corrected.groups["start"].unique()[1] == dates[181]
+    others = ["N_full", "MW_full", "SIM2"]
+    assert_frame_equal(plain.returns[others], corrected.returns[others], rtol=1e-6)
+
+
+def test_an_industry_column_that_ends_in_a_number_is_not_a_count_of_groups(market, small):
+    labels = market.sectors.map("abcd".__getitem__).rename("sector_1")
+    table = peermap.backtest(market.returns, **small | {"industries": labels}).table
+    assert table.set_index("strategy").loc["sector-1", "groups"] == 4

@@ -34,3 +34,23 @@ def test_holdings_in_an_unclear_unit_are_refused(market, small, column, cause):
     holdings = pd.DataFrame({"company": market.returns.columns[:2], column: [60, 40]})
     with pytest.raises(peermap.InputError, match=cause):
         peermap.weights(market.returns, holdings=holdings, **small)
+
+
+def test_the_default_grid_follows_a_market_that_grows_and_shrinks(market, small):
+    returns = market.returns.iloc[:, :15].copy()
+    returns.iloc[:30, 8:] = returns.iloc[230:, 0] = np.nan
+    settings = small | {"groups": None, "embedder": "pca", "clusterer": "ward", "restarts": 1}
+    study = peermap.backtest(returns, **settings)
+    assert study.selections.groupby("start")["groups"].max().tolist() == [8, 15, 14]
+    today = peermap.weights(returns, as_of=returns.index[210], **settings)
+    assert today.weights.tolist() == study.weights.loc[returns.index[211]].tolist()
+
+
+def test_a_company_with_no_price_is_never_bought(market, small):
+    returns, dead = market.returns.copy(), market.returns.columns[0]
+    returns.iloc[205:, 0] = np.nan
+    settings = small | {"groups": 1, "rebalance": "monthly", "as_of": returns.index[215]}
+    today = peermap.weights(returns, holdings={"cash": 1.0}, **settings)
+    trades = today.trades.set_index("company")["trade"]
+    assert trades[dead] == 0 and (trades.drop(dead) > 0).all()
+    assert today.rebalanced == returns.index[199]

@@ -17,15 +17,19 @@ from peermap.engine.selection import Decision, best_position, decide_each
 from peermap.workflows.study.plan import Plan
 from peermap.workflows.study.sample import Refit, Sample
 
+REFITS_IN_MEMORY = 12
+
 
 def decide_refits(plan: Plan, seed: int) -> list[Decision]:
     """One decision for each refit."""
     decisions: list[Decision] = []
-    for search, refits in itertools.groupby(plan.refits, key=plan.search_at):
-        problems = [refit.folds for refit in refits]
-        decisions += decide_each(
-            problems, search, plan.objective, seed=seed, workers=plan.workers, cache=plan.cache
-        )
+    for first in range(0, len(plan.refits), REFITS_IN_MEMORY):
+        batch = plan.refits[first : first + REFITS_IN_MEMORY]
+        for search, refits in itertools.groupby(batch, key=plan.search_at):
+            problems = [refit.folds() for refit in refits]
+            decisions += decide_each(
+                problems, search, plan.objective, seed=seed, workers=plan.workers, cache=plan.cache
+            )
     if all(decision.candidates["score"].isna().all() for decision in decisions):
         raise PluginError(" ".join(["Every candidate failed.", *decisions[0].causes[:3]]))
     return decisions
@@ -50,7 +54,7 @@ def select_among_shuffles(
     if not plan.selected_paths:
         return [{} for _ in decisions]
     tasks = (
-        (plan.objective, refit.folds, decision, plan.selected_paths, derive_seed(seed, refit.key))
+        (plan.objective, refit.folds(), decision, plan.selected_paths, derive_seed(seed, refit.key))
         for refit, decision in zip(plan.refits, decisions, strict=True)
     )
     return list(plan.workers.map(_best_shuffles, tasks, len(decisions), "Selecting random groups"))

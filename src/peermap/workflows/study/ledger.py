@@ -16,6 +16,7 @@ from peermap.portfolios.classic import EqualWeight
 from peermap.statistics.roles import AUTO, EQUAL_WEIGHTS
 from peermap.statistics.sharpe import bootstrap_standard_error, sharpe_ratio
 from peermap.statistics.trading import after_costs, trading_figures
+from peermap.statistics.verdict import Verdict, judge
 from peermap.workflows.study.strategies import Strategies, split_name
 
 
@@ -56,6 +57,19 @@ class Ledger:
         for traded in workers.map(self._trade, tasks, len(tasks), "Trading"):
             outcomes |= traded
         return {name: outcomes[name] for name in strategies}
+
+    def verdict(
+        self, tables: dict[str, pd.DataFrame], selections: pd.DataFrame, seed: int
+    ) -> Verdict:
+        """Judge the tables that `tabulate` made."""
+        return judge(
+            tables["returns"].sub(self.market.risk_free[self.test_rows], axis="index"),
+            tables["table"],
+            tables["trading"],
+            selections,
+            periods_per_year=self.periods_per_year,
+            seed=derive_seed(seed, "verdict"),
+        )
 
     def _trade(self, strategies: Strategies, seed: int) -> dict[str, Outcome]:
         model = self.model

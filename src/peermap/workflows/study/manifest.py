@@ -1,6 +1,7 @@
 """The record of how a study was run."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -24,7 +25,7 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
     plain = {
         name: value for name, value in settings if name not in HOW_TO_RUN | NOT_PLAIN | PLUGINS
     }
-    levels = sample.levels(sample.returns.columns)
+    levels, source = sample.levels(sample.returns.columns), Path(panel.source)
     manifest = {
         "command": command,
         "settings": plain
@@ -48,6 +49,7 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
         ],
         "data": {
             "source": panel.source,
+            "path": str(source.resolve()) if source.exists() else None,
             "read_with": dict(panel.options),
             "sha256": panel.digest,
             "simulated": is_simulated(sample.returns.columns),
@@ -59,7 +61,7 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
         },
         "notes": [*panel.summary(limit=None), *sample.notes, *plan.notes],
     }
-    codes = [sample.levels(refit.companies, refit.as_of) for refit in plan.refits]
+    codes = [levels, sample.industries and sample.industries.table]
     run = run_id(
         [manifest[key] for key in ("settings", "schedule", "plugins")],
         [panel.digest, plan.code, codes, sample.membership, sample.risk_free],

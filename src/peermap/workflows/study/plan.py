@@ -57,12 +57,15 @@ class Plan:
         return int(any(benchmark.name == "random" for benchmark in self.benchmarks))
 
     def search_at(self, refit: Refit) -> Search:
-        """The grid, less any default perplexity that this refit has too few companies for."""
+        """The grid, less the defaults that this refit has too few companies for."""
+        search, n_companies = self.search, len(refit.companies)
+        if not self.settings.groups:
+            search = replace(search, n_groups=_default_groups(n_companies))
         if self.settings.perplexities or "perplexity" in self.settings.options.get("tsne", {}):
-            return self.search
-        largest = max(largest_perplexity(len(refit.companies)), PAPER_PERPLEXITIES[0])
-        kept = [e for e in self.search.embedders if e.settings.get("perplexity", 0) <= largest]
-        return replace(self.search, embedders=tuple(kept) or self.search.embedders)
+            return search
+        largest = max(largest_perplexity(n_companies), PAPER_PERPLEXITIES[0])
+        kept = [e for e in search.embedders if e.settings.get("perplexity", 0) <= largest]
+        return replace(search, embedders=tuple(kept) or search.embedders)
 
 
 def make_plan(sample: Sample, settings: Settings, schedule: Schedule, blocks: list[range]) -> Plan:
@@ -88,13 +91,17 @@ def make_plan(sample: Sample, settings: Settings, schedule: Schedule, blocks: li
     maker.refuse_unused_options()
 
     refits = [sample.refit(days, schedule, settings.features) for days in blocks]
-    groups = settings.groups or PAPER_GROUPS[: max(len(refits[0].companies) - 1, 1)]
+    groups = settings.groups or _default_groups(max(len(refit.companies) for refit in refits))
     search = Search(embedders, clusterers, tuple(sorted(set(groups))), settings.restarts)
     plan = Plan(settings, schedule, refits, search, model, objective, benchmarks, [])
     for refit in refits:
         _check_refit(plan, refit)
     _try_model(plan)
     return replace(plan, notes=_notes(plan, sample))
+
+
+def _default_groups(n_companies: int) -> tuple[int, ...]:
+    return PAPER_GROUPS[: max(n_companies - 1, 1)]
 
 
 def _check_refit(plan: Plan, refit: Refit) -> None:
@@ -116,9 +123,9 @@ def _try_model(plan: Plan) -> None:
     """Raise if the model refuses the largest problem it will meet, or can solve none."""
     failures: list[PluginError | None] = []
     for refit in plan.refits:
-        fold = refit.folds[-1]
+        fold, n_groups = refit.folds()[-1], plan.search_at(refit).n_groups
         window = np.vstack([fold.train, fold.later])[-plan.schedule.estimation :]
-        counts = {plan.search.n_groups[0], plan.search.n_groups[-1]}
+        counts = {n_groups[0], n_groups[-1]}
         if plan.settings.full_model and plan.model.is_batched:
             counts.add(window.shape[1])
         for count in sorted(counts):
@@ -128,7 +135,7 @@ def _try_model(plan: Plan) -> None:
                 failures.append(None)
             except PluginError as error:
                 if isinstance(error.__cause__, InputError):
-                    skip = " --no-full-model skips MW_full." * (count > plan.search.n_groups[-1])
+                    skip = " --no-full-model skips MW_full." * (count > n_groups[-1])
                     raise InputError(f"{error.__cause__}{skip}") from None
                 if isinstance(error, BrokenContractError):
                     raise
@@ -148,12 +155,14 @@ def _notes(plan: Plan, sample: Sample) -> list[str]:
             f"{sizes[0]:,} at the first and {sizes[-1]:,} at the last; "
             f"{n_companies - len(ever):,} of {n_companies:,} never qualify."
         )
-    smallest = plan.refits[int(np.argmin(sizes))]
-    if plan.search_at(smallest) != plan.search:
+    smallest = plan.search_at(plan.refits[int(np.argmin(sizes))])
+    if len(smallest.embedders) < len(plan.search.embedders):
         notes.append(
             f"Default perplexities above {largest_perplexity(min(sizes))} are left out where a "
             f"refit has only {min(sizes):,} companies."
         )
-    if not plan.settings.groups and plan.search.n_groups != PAPER_GROUPS:
-        notes.append(f"The numbers of groups stop at {sizes[0]}, the number of companies.")
+    if not plan.settings.groups and smallest.n_groups != PAPER_GROUPS:
+        notes.append(
+            f"Default numbers of groups stop at a refit's companies, as few as {min(sizes)}."
+        )
     return notes

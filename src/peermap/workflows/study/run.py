@@ -10,11 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from peermap.core.seeds import derive_seed
 from peermap.data.panel import read_panel
 from peermap.data.simulated import simulate_market
 from peermap.report.folder import claim_folder
-from peermap.statistics.verdict import judge
 from peermap.workflows.study.choosing import decide_refits, review_selections, select_among_shuffles
 from peermap.workflows.study.ledger import Ledger, Outcome, tabulate
 from peermap.workflows.study.manifest import describe, failures
@@ -98,7 +96,9 @@ def _run(
 
 def _study(plan: Plan, sample: Sample, manifest: dict[str, Any]) -> Study:
     settings, periods_per_year = plan.settings, sample.panel.periods_per_year
-    periods = [days for refit in plan.refits for days in sample.periods(refit)]
+    periods = [
+        days for refit in plan.refits for days in sample.periods(refit, plan.schedule.rebalance)
+    ]
     ledger = Ledger(
         sample.market, periods, plan.model, plan.schedule, settings.cost, periods_per_year,
         settings.bootstrap,
@@ -131,14 +131,7 @@ def _study(plan: Plan, sample: Sample, manifest: dict[str, Any]) -> Study:
     risk_free = sample.risk_free.iloc[ledger.test_rows].rename("risk_free").rename_axis("date")
     with _timed(seconds, "inference"):
         selections = review_selections(plan, sample, first_decisions)
-        verdict = judge(
-            tables["returns"].sub(risk_free, axis="index"),
-            tables["table"],
-            tables["trading"],
-            selections,
-            periods_per_year=periods_per_year,
-            seed=derive_seed(settings.seed, "verdict"),
-        )
+        verdict = ledger.verdict(tables, selections, settings.seed)
     with _timed(seconds, "maps"):
         maps, map_groups = draw_maps(plan, sample)
     starts = np.array([days.start for days in periods])

@@ -1,5 +1,6 @@
 """A study's data, and the windows of it that each refit may see."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,15 +28,15 @@ from peermap.workflows.study.settings import Settings
 
 @dataclass(frozen=True)
 class Refit:
-    """The folds on which one choice of groups is made, and the test rows for which it stands."""
+    """One choice of groups: its test rows, its date and its companies.
+
+    `folds` cuts the data when called, since every refit's windows together can fill the memory.
+    """
 
     days: range
     as_of: pd.Timestamp
-    folds: list[Fold]
-
-    @property
-    def companies(self) -> pd.Index:
-        return self.folds[-1].features.index
+    companies: pd.Index
+    folds: Callable[[], list[Fold]]
 
     @property
     def key(self) -> str:
@@ -57,11 +58,7 @@ class Sample:
 
     @property
     def market(self) -> Market:
-        return Market(
-            self.returns.fillna(0.0).to_numpy(),
-            self.risk_free.to_numpy(),
-            investable(self.returns, self.membership),
-        )
+        return Market.of(self.returns, self.risk_free, investable(self.returns, self.membership))
 
     def levels(self, companies: pd.Index, as_of: pd.Timestamp | None = None) -> pd.DataFrame:
         """Companies by industry levels, coarsest first; no columns if none are known."""
@@ -75,39 +72,46 @@ class Sample:
         return window.loc[:, ~window.columns.isin(self.corrections.excluded(window.index[-1]))]
 
     def refit(self, days: range, schedule: Schedule, features: str) -> Refit:
-        """Cut the rows before `days` into folds."""
-        window = self.window(days.start, schedule.history)
-        if window.empty:
+        """The refit that is tested on `days`, from the rows before them."""
+        as_of = self.returns.index[days.start - 1]
+        companies = self.window(days.start, schedule.history).columns
+        if companies.empty:
+            among = "" if self.membership is None else " that is a member on that day"
             raise InputError(
-                f"No company has the {schedule.history:,} returns up to "
-                f"{window.index[-1]:%Y-%m-%d} that a refit needs. Start later with --start, or "
-                "shorten --training."
+                f"The refit of {as_of:%Y-%m-%d} finds no company{among} with "
+                f"{schedule.history:,} past returns. Change the dates, or shorten --training."
             )
-        excess = window.sub(self.risk_free.loc[window.index], axis="index")
-        folds = [
-            Fold(
-                window.index[train.stop - 1].isoformat(),
-                to_features(window.iloc[train], features),
-                excess.iloc[train],
-                excess.iloc[later],
-            )
-            for train, later in schedule.fold_rows(schedule.history)
-        ]
-        return Refit(days, window.index[-1], folds)
 
-    def periods(self, refit: Refit) -> list[range]:
-        """A refit's test rows, split after each close at which a correction becomes known."""
-        rows = np.unique(self.returns.index.searchsorted(self.corrections.dates)) + 1
-        edges = [refit.days.start, *(int(row) for row in rows if row in refit.days[1:])]
+        def folds() -> list[Fold]:
+            window = self.window(days.start, schedule.history)
+            excess = window.sub(self.risk_free.loc[window.index], axis="index")
+            return [
+                Fold(
+                    window.index[train.stop - 1].isoformat(),
+                    to_features(window.iloc[train], features),
+                    excess.iloc[train],
+                    excess.iloc[later],
+                )
+                for train, later in schedule.fold_rows(schedule.history)
+            ]
+
+        return Refit(days, as_of, companies, folds)
+
+    def periods(self, refit: Refit, rebalance: int) -> list[range]:
+        """A refit's test rows, split at the first rebalancing after each correction's date."""
+        trade_days = refit.days[::rebalance]
+        closes = self.returns.index[np.array(trade_days) - 1]
+        firsts = np.unique([0, *closes.searchsorted(self.corrections.dates)])
+        edges = [trade_days[first] for first in firsts if first < len(trade_days)]
         return list(map(range, edges, [*edges[1:], refit.days.stop]))
 
 
 def load_sample(source: Any, settings: Settings) -> Sample:
     """Read everything that the settings name, and note what does not match."""
     panel = read_panel(source)
-    returns, notes = panel.returns, []
+    returns, notes = panel.bridged, []
     if settings.universe == "complete":
-        returns = returns.dropna(axis="columns")
+        returns = panel.returns.dropna(axis="columns")
         notes.append(
             f"Universe: the {returns.shape[1]:,} companies that are complete over the whole "
             f"sample; {panel.returns.shape[1] - returns.shape[1]:,} were dropped. This is the "

@@ -26,8 +26,8 @@ def _as_tuple(value: Any) -> tuple:
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
 
 
-Count = Annotated[int, Field(ge=1)]
-Window = Annotated[int, Field(ge=2)]
+Count = Annotated[int, Field(ge=1, le=1_000_000)]
+Window = Annotated[int, Field(ge=2, le=1_000_000)]
 Number = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Several = BeforeValidator(_as_tuple)
 

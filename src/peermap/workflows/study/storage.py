@@ -70,7 +70,8 @@ def load_study(folder: str | PathLike[str]) -> Study:
             field: read_csv(folder / name, *kinds) for field, (name, *kinds) in TABLES.items()
         }
         for field in ("returns", "weights"):
-            tables[field] = tables[field].set_index("date")
+            table = tables[field]  # by position, since a company may be called "date"
+            tables[field] = table.iloc[:, 1:].set_axis(pd.Index(table.iloc[:, 0]))
         tests = read_csv(folder / TESTS, ["strategy", "benchmark"], [])
         record = _read_record(folder / RECORD)
         risk_free = record.risk_free.loc[tables["returns"].index].rename_axis("date")

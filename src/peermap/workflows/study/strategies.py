@@ -40,7 +40,7 @@ def form_strategies(
     periods = [
         (refit, decision, shuffled, sample.returns.index[days.start - 1])
         for refit, decision, shuffled in zip(plan.refits, decisions, shuffles, strict=True)
-        for days in sample.periods(refit)
+        for days in sample.periods(refit, plan.schedule.rebalance)
     ]
     strategies: Strategies = {}
     for period, (refit, decision, shuffled, as_of) in enumerate(periods):
@@ -49,7 +49,9 @@ def form_strategies(
         winners = _winners(sample, decision, as_of)
         rows = [
             *winners.items(),
-            *_rivals(plan, refit, sample.levels(refit.companies[is_kept], as_of), winners, seed),
+            *_rivals(
+                plan, refit, sample.levels(refit.companies[is_kept], refit.as_of), winners, seed
+            ),
             *((f"RNDsel_{count}", labels[:, is_kept]) for count, labels in shuffled.items()),
         ]
         seen = set()
@@ -96,8 +98,9 @@ def _rivals(
     yield EQUAL_WEIGHTS, np.zeros((1, len(levels)), dtype=int)
     for benchmark in plan.benchmarks:
         key = ("benchmark", benchmark.name, refit.key)
-        yield from benchmark.groupings(levels, None, seed=derive_seed(seed, *key)).items()
-        for count in plan.search.n_groups:
+        for name, labels in benchmark.groupings(levels, None, seed=derive_seed(seed, *key)).items():
+            yield re.sub(r"_(?=\d+$)", "-", name), labels  # that suffix means a number of groups
+        for count in plan.search_at(refit).n_groups:
             challenged = winners[f"TS_{count}"][0]
             if (challenged >= 0).all():
                 own_seed = derive_seed(seed, *key, count)

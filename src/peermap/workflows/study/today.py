@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from peermap.core.errors import PluginError
+from peermap.data.dates import parse_bound
 from peermap.data.holdings import read_holdings
+from peermap.data.notes import listed
 from peermap.data.panel import read_panel
 from peermap.engine.walk_forward import Period, walk_forward
 from peermap.report.folder import claim_folder, write_csv, writing_folder
@@ -27,8 +29,8 @@ class Portfolio:
 
     Attributes
     ----------
-    refit
-        The date on which the groups were chosen.
+    refit, rebalanced
+        The closes at which the groups were chosen, and at which the weights were last set.
     weights, groups
         From company to its share of wealth, and to its group.
     trades
@@ -37,6 +39,7 @@ class Portfolio:
 
     as_of: pd.Timestamp
     refit: pd.Timestamp
+    rebalanced: pd.Timestamp
     weights: pd.Series
     groups: pd.Series
     trades: pd.DataFrame | None
@@ -61,12 +64,12 @@ def weights(returns: Any, *, as_of: Any = None, holdings: Any = None, **settings
     holdings
         A file, DataFrame or Series of each company's weight or value now.
     **settings
-        As for `backtest`. With one number of groups, the weights are that ``TS_g``'s.
+        As for `backtest`. With one number of groups, the weights are that ``TS_g``'s. Those
+        of rivals, costs and inference change nothing here.
     """
-    parsed = Settings.parse(settings | {"benchmarks": (), "full_model": False})
-    panel = read_panel(returns)
-    if as_of is not None:
-        panel = read_panel(panel, end=as_of)
+    parsed = Settings.parse(settings | {"full_model": False})
+    as_of = parse_bound(as_of, "--as-of")
+    panel = read_panel(read_panel(returns), end=as_of)
     known = load_sample(panel, parsed)
     held = None if holdings is None else read_holdings(holdings, panel.returns.columns)
     schedule = parsed.schedule(panel.periods_per_year)
@@ -76,9 +79,10 @@ def weights(returns: Any, *, as_of: Any = None, holdings: Any = None, **settings
     manifest = describe("weights", plan, known, held and held.amounts)
     folder = parsed.out and claim_folder(parsed.out, "weights", manifest["run"])
 
-    labels = form_strategies(plan, sample, decide_refits(plan, parsed.seed), [{}], parsed.seed)
-    periods = list(map(Period, sample.periods(plan.refits[0]), labels[AUTO]))
-    track = walk_forward(sample.market, periods, plan.model, schedule)
+    refit, market, decisions = plan.refits[0], sample.market, decide_refits(plan, parsed.seed)
+    labels = form_strategies(replace(plan, benchmarks=()), sample, decisions, [{}], parsed.seed)
+    periods = list(map(Period, sample.periods(refit, schedule.rebalance), labels[AUTO]))
+    track = walk_forward(market, periods, plan.model, schedule)
     if np.isnan(track.expected[-1, 0]):
         raise PluginError(
             " ".join([f"{plan.model} has no weights for this day.", *track.causes[-1:]])
@@ -87,13 +91,34 @@ def weights(returns: Any, *, as_of: Any = None, holdings: Any = None, **settings
     groups = pd.Series(periods[-1].labels[0], companies, int, "group")
     target = pd.Series(track.weights[-1], companies, name="weight")
     is_shown = (groups >= 0) | (target != 0)
+    close = known.returns.index[-1]
+    rebalanced = known.returns.index[refit.days[:: schedule.rebalance][-1] - 1]
+    notes = [*known.notes, *plan.notes]
+    if as_of is not None and as_of.normalize() != close:
+        notes.append(f"The last prices up to {as_of:%Y-%m-%d} are those of {close:%Y-%m-%d}.")
+    if rebalanced != close:
+        notes.append(
+            f"The strategy does not trade at this close. These are its weights of "
+            f"{rebalanced:%Y-%m-%d}, moved by the prices since."
+        )
+    trades = None
+    if held is not None:
+        # Between rebalancings, the strategy may still hold a company that can no longer be bought.
+        closed = companies[(target != 0) & ~market.investable[-1]]
+        trades = held.trades(target[is_shown])
+        is_closed = trades["company"].isin(closed)
+        trades.loc[is_closed, "target"], trades.loc[is_closed, "trade"] = trades["held"], 0.0
+        notes += held.notes
+        if len(closed):
+            notes.append(f"Not traded, having no price or having left: {listed(closed)}.")
     portfolio = Portfolio(
-        known.returns.index[-1],
-        plan.refits[0].as_of,
+        close,
+        refit.as_of,
+        rebalanced,
         target[is_shown],
         groups[is_shown],
-        None if held is None else held.trades(target[is_shown]),
-        [*known.notes, *plan.notes, *([] if held is None else held.notes)],
+        trades,
+        notes,
         folder,
     )
     if folder:

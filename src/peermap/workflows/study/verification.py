@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError
+from peermap.core.plugin import OWN_OBJECT
 from peermap.core.schedule import Schedule
-from peermap.core.seeds import derive_seed
 from peermap.data.panel import Panel, read_panel
 from peermap.engine.walk_forward import Market
 from peermap.engine.workers import Workers
 from peermap.registry import make
-from peermap.statistics.verdict import judge
 from peermap.workflows.study.ledger import Ledger, tabulate
 from peermap.workflows.study.result import Study
 from peermap.workflows.study.storage import TABLES, TESTS, changed_files, load_study
@@ -68,11 +67,12 @@ def verify(
     dates = record.risk_free.index
     if not (companies.isin(panel.returns.columns).all() and dates.isin(panel.returns.index).all()):
         raise InputError(f"{panel.source} lacks some of the study's companies or dates.")
-    returns = panel.returns.loc[dates, companies].fillna(0.0).to_numpy()
     used = next(plugin for plugin in manifest["plugins"] if plugin["kind"] == "model")
+    if model is None and used["origin"] == OWN_OBJECT:
+        raise InputError(f"The study's model was a {used['name']} object. Pass one as `model=`.")
     settings, periods_per_year = manifest["settings"], manifest["data"]["periods_per_year"]
     ledger = Ledger(
-        Market(returns, record.risk_free.to_numpy(), record.investable),
+        Market.of(panel.bridged.loc[dates, companies], record.risk_free, record.investable),
         list(map(range, record.starts, [*record.starts[1:], len(dates)])),
         make("model", used["name"], **used["settings"]) if model is None else make("model", model),
         Schedule(**manifest["schedule"]),
@@ -90,14 +90,7 @@ def verify(
         TABLES[field][0]: _difference(getattr(study, field), table)
         for field, table in again.items()
     }
-    verdict = judge(
-        again["returns"].sub(study.risk_free, axis="index"),
-        again["table"],
-        again["trading"],
-        study.selections,
-        periods_per_year=periods_per_year,
-        seed=derive_seed(settings["seed"], "verdict"),
-    )
+    verdict = ledger.verdict(again, study.selections, settings["seed"])
     differences[TESTS] = _difference(study.verdict.tests, verdict.tests)
     tables = pd.DataFrame(differences.items(), columns=["file", "difference"])
     return Verification(
@@ -114,7 +107,7 @@ def _panel(study: Study, prices: Any) -> Panel:
     if prices is not None:
         return read_panel(prices, **data["read_with"])
     is_demo = study.manifest["command"] == "demo"
-    source = Path(str(study.folder)) / "prices.csv" if is_demo else data["source"]
+    source = Path(str(study.folder)) / "prices.csv" if is_demo else data["path"] or data["source"]
     try:
         return read_panel(source, **data["read_with"])
     except (InputError, OSError) as error:
