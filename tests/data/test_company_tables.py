@@ -7,9 +7,9 @@ from peermap.data.company_tables import (
     latest,
     read_membership,
     read_risk_free,
-    read_text_table,
     unmatched_notes,
 )
+from peermap.data.text_tables import read_text_table
 from tests.data.samples import save
 
 IDS = ["0070", "NA", "Total"]
@@ -24,11 +24,12 @@ CODES = "company,gics\n0070,10102010\nNA,45202030\nTotal,10101020\n"
         CODES.replace(",", ";").replace("10102010", "10.102.010").encode("utf-16"),
         CODES.replace("10102010", "1.0102010E+07").replace("20\n", "20.0\n"),
         CODES + "NA,45202030\n",
+        CODES.replace("company", ""),
         '"","symbol","company","GICS code"\n1,0070,Zero Ltd,10102010\n2,NA,N Bank,45202030\n'
         "3,Total,Oil SA,10101020\n",
         "permno,tic,gsector,gsubind\n1,0070,10,10102010\n2,NA,45,45202030\n3,Total,10,10101020\n",
     ],
-    ids=["plain", "titled", "german", "floats", "repeat", "from R", "two ids"],
+    ids=["plain", "titled", "german", "floats", "repeat", "unnamed ids", "from R", "two ids"],
 )
 def test_industry_files(text, tmp_path):
     levels = read_industries(save(tmp_path, text)).levels(IDS)
@@ -179,3 +180,32 @@ def test_a_later_rate_is_never_used():
 def test_unlikely_rates_are_refused(source, message):
     with pytest.raises(InputError, match=message):
         read_risk_free(source, DAYS, 252)
+
+
+def test_a_code_of_zero_is_no_industry():
+    levels = read_industries(pd.Series({"A": 4920, "B": 0}, name="siccd")).levels(["A", "B"])
+    assert levels["SIC2"].fillna("none").tolist() == ["49", "none"]
+
+
+def test_an_infinite_feature_is_refused_in_a_dataframe_too():
+    with pytest.raises(InputError, match="finite"):
+        read_features(pd.DataFrame({"pe": [np.inf, 2.5]}, ["A", "B"]))
+
+
+def test_the_members_of_a_date_may_share_a_cell(tmp_path):
+    spells = read_membership(save(tmp_path, 'date,tickers\n2020-01-02,"A,B"\n2020-02-03,"A,C"\n'))
+    assert spells["company"].tolist() == list("ABAC")
+    assert spells["end"][1] == pd.Timestamp("2020-02-02")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,ticker,member\n2020-01-02,A,1\n2020-01-02,B,0\n",
+        "date,ticker,action\n2020-01-02,A,Added\n2020-02-03,A,Removed\n",
+        "date,A,B\n2020-01-02,1,0\n2020-02-03,1,1\n",
+    ],
+)
+def test_companies_marked_as_out_never_become_members(text, tmp_path):
+    with pytest.raises(InputError, match="companies that are out"):
+        read_membership(save(tmp_path, text))

@@ -27,6 +27,10 @@ def above(rows):
 
 
 TEXTS = {
+    "long write.table": "date\tticker\tprice\n"
+    + LONG.set_axis(LONG.index + 1).to_csv(sep="\t", header=False),
+    "aligned under wider prose": "Invented prices of a dozen firms, in a title that has more words "
+    "than any row has cells.\n\n" + PRICES.rename_axis(None).to_string(float_format=str),
     "yfinance by ticker": BY_TICKER.to_csv(),
     "flattened fields": FIELDS.set_axis(map("_".join, FIELDS), axis=1).to_csv(),
     "quantmod": PRICES.add_suffix(".Adjusted").join(PRICES.add_suffix(".Open") + 1).to_csv(),
@@ -93,6 +97,9 @@ FRAMES = {
     "long categories": LONG.astype({"ticker": "category"}),
     "stacked": PRICES.stack(),
     "turned": PRICES.T,
+    "merged dates": LONG.set_index(list(LONG.columns[:2])),
+    "merged ids": LONG.set_index(list(LONG.columns[1::-1])).sort_index(),
+    "flattened header": FIELDS.set_axis(FIELDS.columns.to_flat_index(), axis=1),
 }
 
 
@@ -108,7 +115,9 @@ def test_frames_are_read_and_left_alone(name):
     assert frame.equals(FRAMES[name])
 
 
-@pytest.mark.parametrize("name", ["prices", "fields", "by ticker", "long", "turned"])
+@pytest.mark.parametrize(
+    "name", ["prices", "fields", "by ticker", "long", "turned", "merged dates", "merged ids"]
+)
 def test_workbooks(name, tmp_path):
     FRAMES[name].to_excel(tmp_path / "book.xlsx")
     assert_expected(read_panel(tmp_path / "book.xlsx").returns)
@@ -227,6 +236,32 @@ def test_years_of_firsts_of_the_month_settle_the_order(pattern, tmp_path):
     monthly = PRICES.set_axis(pd.date_range("2018-01-01", periods=40, freq="MS"))
     returns = read_panel(save(tmp_path, dates_as(pattern, monthly))).returns
     assert list(returns.index) == list(monthly.index[1:])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "step"), [("%d/%m/%y", "ME"), ("%d/%m/%y", "QE"), ("%y/%m/%d", "ME")]
+)
+def test_two_digit_years_are_not_taken_for_days(pattern, step, tmp_path):
+    prices = PRICES.set_axis(pd.date_range("2010-01-01", periods=40, freq=step))
+    returns = read_panel(save(tmp_path, dates_as(pattern, prices))).returns
+    assert list(returns.index) == list(prices.index[1:])
+
+
+def test_year_ends_with_two_digit_years_could_be_days_of_one_month(tmp_path):
+    prices = PRICES[:9].set_axis(pd.date_range("2010-01-01", periods=9, freq="YE"))
+    with pytest.raises(InputError, match="--date-order dmy or --date-order ymd"):
+        read_panel(save(tmp_path, dates_as("%d/%m/%y", prices)))
+
+
+def test_a_week_stands_for_its_last_day(tmp_path):
+    prices = PRICES.set_axis(pd.date_range("2010-01-01", periods=40, freq="W-FRI"))
+    returns = read_panel(save(tmp_path, prices.to_period().to_csv())).returns
+    assert list(returns.index) == list(prices.index[1:])
+
+
+def test_a_few_tickers_are_not_taken_for_fields():
+    ids = ["AAPL", "LOW", "OPEN"]
+    assert list(read_panel(PRICES.iloc[:, :3].set_axis(ids, axis=1)).returns) == ids
 
 
 def test_french_months_stop_before_the_annual_table(tmp_path):

@@ -27,8 +27,14 @@ def test_kinds_are_told_apart():
 
 @pytest.mark.parametrize(
     "table",
-    [1 + EXPECTED, (EXPECTED * 100).clip(lower=-0.9), (EXPECTED * 100).abs()],
-    ids=["gross returns", "percent above -1", "positive percent"],
+    [
+        pytest.param(1 + EXPECTED, id="gross returns"),
+        pytest.param((EXPECTED * 100).clip(lower=-0.9), id="percent above -1"),
+        pytest.param((EXPECTED * 100).abs(), id="positive percent"),
+        pytest.param(EXPECTED / EXPECTED.std() / 10, id="calm percent"),
+        pytest.param(PRICES / PRICES.iloc[0] - 1, id="cumulative returns"),
+        pytest.param(0.05 + EXPECTED.rolling(4, min_periods=1).mean(), id="bouncing penny prices"),
+    ],
 )
 def test_unclear_kinds_are_asked_for(table):
     with pytest.raises(InputError, match="--kind"):

@@ -44,6 +44,6 @@ def test_nothing_is_dropped_silently(file, words):
     assert all(word in summary for word in words)
 
 
-@pytest.mark.parametrize("path", sorted((FILES / "r").glob("*.rds")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted((FILES / "r").iterdir()), ids=lambda path: path.name)
 def test_objects_saved_by_r(path):
     assert_expected(read_panel(path).returns)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from peermap import read_panel, simulate_market
-from tests.data.samples import EXPECTED, FILES, PRICES, assert_expected, said
+from tests.data.samples import EXPECTED, FILES, PRICES, assert_expected, said, save
 
 
 def messy_prices(seed):
@@ -35,7 +35,7 @@ def test_the_panel_up_to_a_day_ignores_everything_after_it(seed, kind):
 
 def test_screening_twice_changes_nothing():
     once = read_panel(messy_prices(0))
-    assert read_panel(once.returns).digest == once.digest
+    assert read_panel(once.returns).returns.equals(once.returns)
 
 
 def test_a_padded_price_is_missing_from_the_tenth_equal_one():
@@ -50,12 +50,28 @@ def test_a_company_that_never_moves_is_left_out_and_a_late_one_is_kept():
 
 
 @pytest.mark.parametrize("kind", ["prices", "returns"])
-def test_a_company_that_trades_on_a_holiday_keeps_its_gain(kind):
+def test_a_company_that_trades_on_a_holiday_keeps_its_gain(kind, tmp_path):
     prices = PRICES.reindex(pd.bdate_range("2021-02-08", "2021-04-06")).ffill()
     prices.loc["2021-02-15", "ZQAW"] = 27
-    panel = read_panel(prices if kind == "prices" else prices.pct_change())
+    panel = read_panel(prices if kind == "prices" else save(tmp_path, prices.pct_change().to_csv()))
     assert_expected(panel.returns)
     assert "2021-02-15, 2021-04-02" in said(panel)
+
+
+def test_a_callers_own_returns_keep_their_rows_and_values():
+    returns = simulate_market(12, 60).returns.copy()
+    returns.iloc[[20, 30, -1]] = 0.0
+    returns.iloc[30, 0], returns.iloc[40, 1], returns.iloc[41] = 0.01, 3.0, -0.6
+    panel = read_panel(returns)
+    pd.testing.assert_frame_equal(panel.returns, returns, check_exact=True, check_freq=False)
+    assert "look like holidays, as next to nothing moves, left as they are (3)" in said(panel)
+
+
+@pytest.mark.parametrize("future", [0.5, 1.0, 80.0])
+def test_later_rows_do_not_change_the_guess_of_kind(future):
+    returns = simulate_market(8, 1000).returns.copy()
+    returns.iloc[100:] += future
+    assert np.array_equal(read_panel(returns).returns, returns)
 
 
 def test_splits_are_flagged_and_never_repaired():

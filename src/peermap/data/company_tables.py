@@ -11,19 +11,16 @@ from peermap.data.files import describe, naming
 from peermap.data.industries import Industries, read_industries
 from peermap.data.matching import unmatched_notes
 from peermap.data.risk_free import read_risk_free
-from peermap.data.text_tables import company_rows, first_column, read_text_table, without_repeats
+from peermap.data.text_tables import company_rows, first_column, without_repeats
 from peermap.data.values import holds_words, parse_numbers
 
 __all__ = [
     "Industries",
     "latest",
-    "parse_dates",
-    "parse_numbers",
     "read_features",
     "read_industries",
     "read_membership",
     "read_risk_free",
-    "read_text_table",
     "unmatched_notes",
 ]
 _TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
@@ -54,7 +51,7 @@ def read_features(source: Any) -> pd.DataFrame:
             )
         if dated:
             table = table.rename(columns={dated: "as_of"})
-            table["as_of"] = parse_dates(table["as_of"])
+            table[["as_of"]] = parse_dates(table[["as_of"]])
             if (undated := table["as_of"].isna()).any():
                 raise InputError(f"Row {undated.idxmax()} has no date in {dated}.")
         keys = ["as_of", "company"] if dated else ["company"]
@@ -98,8 +95,18 @@ def read_membership(source: Any) -> pd.DataFrame:
         unknown = [name for name in others if any(map(is_date, others[name].unique()))]
         if unknown and not (start and end):
             raise InputError(f"Cannot tell what {unknown[0]} means. Name the dates start and end.")
+        marked = [n for n in others if others[n].str.fullmatch(vendors.NOT_A_MEMBER).any()]
+        marked = [name for name in marked if others[name].nunique() <= 3]
+        if marked and not end:
+            raise InputError(
+                f"The column {marked[0]} seems to mark companies that are out. List only the "
+                "members of each date, or give each spell a start and an end."
+            )
         text = table[["company"]].assign(start=table.get(start, ""), end=table.get(end, ""))
         spells = text.assign(**parse_dates(text[["start", "end"]]))
+        if spells["company"].str.contains(",").all():  # each row lists the members of a date
+            spells = spells.assign(company=spells["company"].str.split(r"\s*,\s*"))
+            spells = spells.explode("company")
         if not end and start in vendors.SNAPSHOT_NAMES and spells["company"].duplicated().any():
             days = spells["start"].drop_duplicates().sort_values()
             last_days = (days.shift(-1) - pd.Timedelta(days=1)).set_axis(days)

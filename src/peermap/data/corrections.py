@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from peermap.core.errors import InputError
-from peermap.data.company_tables import parse_dates, read_text_table
+from peermap.data.dates import parse_dates
+from peermap.data.text_tables import read_text_table
 
 COLUMNS = ["date", "action", "company", "target", "reason"]
 ACTIONS = ("move", "merge", "exclude")
@@ -100,12 +101,11 @@ def read_corrections(source: Any) -> Corrections:
         return Corrections(table.astype({"date": "datetime64[us]"}))
     name = "The corrections" if isinstance(source, pd.DataFrame) else str(source)
     table = read_text_table(source, COLUMNS[:3]).reindex(columns=COLUMNS, fill_value="")
-    table = table.astype(str).apply(lambda cells: cells.str.strip())
     table = table.assign(action=table["action"].str.lower())
     for row in table.itertuples(index=False):
         if fault := _fault(*row[:4]):
             raise InputError(f"{name}: the row '{', '.join(row[:4])}' {fault}")
-    table = table.assign(date=parse_dates(table["date"]))
+    table = table.assign(**parse_dates(table[["date"]]))
     return Corrections(table.sort_values("date", kind="stable", ignore_index=True))
 
 

@@ -16,6 +16,7 @@ from peermap.data.values import clean, distinct, key
 ORDERS = ("dmy", "mdy", "ymd")
 _UNIX_EPOCH = date(1970, 1, 1).toordinal()
 _SPREADSHEET_EPOCH = date(1899, 12, 30).toordinal()
+_WEEK_START = re.compile(r"^\d{4}-\d\d-\d\d/(?=\d{4})")  # pandas writes a week as FIRST/LAST
 _TIME = re.compile(r"[T\s,:]+\d{1,2}:\d\d.*$")
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d*(e[-+]?\d+)?", re.IGNORECASE)
 _FILLER = re.compile(r"x|m|de|of|st|nd|rd|th|[年月日]|(mon|tue|wed|thu|fri|sat|sun)(\w*day)?")
@@ -56,7 +57,8 @@ def _month(word: str) -> int:
 @lru_cache(maxsize=100_000)
 def _readings(text: str) -> tuple[int, ...]:
     """The ordinal of a cell's date under each of `ORDERS`, or 0 where there is none."""
-    text = _TIME.sub("", text)  # the date as written: a time zone must not move it
+    # The date as written: a time zone must not move it.
+    text = _TIME.sub("", _WEEK_START.sub("", text))
     if len(text) > 40:
         return (0, 0, 0)
     if _NUMBER.fullmatch(text):
@@ -116,10 +118,13 @@ def _settle_order(readings: np.ndarray, found: list[str]) -> int:
         return 0
     orders = [order for order in range(3) if counts[order] == counts.max()]
     if 2 in orders and len(orders) > 1:
-        # Two-digit years: taking days for years would scatter the dates over decades.
-        spans = {order: np.ptp(readings[readings[:, order] > 0, order]) for order in orders}
-        others = orders[:-1]
-        orders = [2] if all(spans[2] < spans[order] for order in others) else others
+        # With two-digit years, taking days for years tears holes in the calendar.
+        days = {order: np.unique(readings[readings[:, order] > 0, order]) for order in orders}
+        holes = [np.diff(days[order]).max(initial=0) for order in orders]
+        if holes[-1] >= min(100, *holes[:-1]):
+            orders.pop()
+        elif len(days[2]) > 31:  # fewer could be one day in each year
+            return 2
     first, last = readings[:, orders[0]], readings[:, orders[-1]]
     if not (first != last).any():
         return orders[0]
@@ -130,38 +135,31 @@ def _settle_order(readings: np.ndarray, found: list[str]) -> int:
             "Save them as YYYY-MM-DD."
         )
     for order in orders:  # over a year of firsts of the month, not of each January's first days
-        days = set(readings[:, order].tolist()) - {0}
-        if len(days) > 12 and all(date.fromordinal(day).day == 1 for day in days):
+        ordinals = set(readings[:, order].tolist()) - {0}
+        if len(ordinals) > 12 and all(date.fromordinal(day).day == 1 for day in ordinals):
             return order
     row = int((first != last).argmax())
     raise InputError(
-        f"The date {found[row]!r} is {date.fromordinal(first[row])} if the day comes first and "
-        f"{date.fromordinal(last[row])} if the month does, and no other date settles it. "
-        "Save the dates as YYYY-MM-DD or, for prices, pass --date-order dmy or --date-order mdy."
+        f"The date {found[row]!r} is {date.fromordinal(first[row])} or "
+        f"{date.fromordinal(last[row])}, and no other date settles it. Save the dates as "
+        f"YYYY-MM-DD or, for prices, pass --date-order {ORDERS[orders[0]]} or "
+        f"--date-order {ORDERS[orders[-1]]}."
     )
 
 
-def parse_dates(cells: Any, what: str = "", *, date_order: str | None = None) -> Any:
-    """Read a Series or DataFrame of `read_text_table` as dates, NaT where a cell is empty.
-
-    The columns of a DataFrame share one order of day and month. `what` names it in errors.
-    """
-    block = pd.DataFrame(cells)
-    positions, found = distinct(pd.Series(block.to_numpy(object).ravel(), dtype=object))
-    text = pd.Series(pd.array(found, dtype="str")[positions])
-    dates = read_dates(text, date_order)
+def parse_dates(cells: pd.DataFrame) -> pd.DataFrame:
+    """Read columns of text as dates in one order of day and month, NaT where a cell is empty."""
+    text = pd.concat([column for _, column in cells.items()]).astype("str")
+    dates = read_dates(text)
     unreadable = np.isnat(dates) & ~text.str.lower().isin(vendors.MISSING).to_numpy()
     if unreadable.any():
-        row, column = divmod(int(unreadable.argmax()), block.shape[1])
-        place = f"{what} row {block.index[row]}, {block.columns[column]}".strip()
+        column, row = divmod(int(unreadable.argmax()), len(cells))
         raise InputError(
-            f"Cannot read {text[unreadable].iloc[0][:60]!r} as a date ({place}). "
-            "Write it as YYYY-MM-DD."
+            f"Cannot read {cells.iat[row, column][:60]!r} as a date (row {cells.index[row]}, "
+            f"{cells.columns[column]}). Write it as YYYY-MM-DD."
         )
-    dates = dates.astype("datetime64[us]").reshape(block.shape)
-    if isinstance(cells, pd.Series):
-        return pd.Series(dates[:, 0], index=cells.index, name=cells.name)
-    return pd.DataFrame(dates, index=cells.index, columns=cells.columns)
+    dates = dates.astype("datetime64[us]").reshape(cells.shape, order="F")
+    return pd.DataFrame(dates, cells.index, cells.columns)
 
 
 def parse_bound(bound: Any, name: str) -> pd.Timestamp | None:

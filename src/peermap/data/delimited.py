@@ -69,8 +69,9 @@ def _pad_header(uneven: dict[int, list[str]], body: pd.DataFrame) -> None:
     data = top.index[top[0].str.match(r"\d") & (top.iloc[:, -1] != "")]
     header = uneven.get(data[0] - 1, []) if len(data) else []
     if header and len(header) == body.shape[1] - 1:
-        first = header[0]
-        if key(first) not in vendors.DATE_NAMES and not is_date(first, numbers=len(first) == 8):
+        first, below = header[0], top.at[data[0], 0]
+        names_dates = key(first) in vendors.DATE_NAMES and is_date(below, numbers=True)
+        if not names_dates and not is_date(first, numbers=len(first) == 8):
             header.insert(0, "")
 
 

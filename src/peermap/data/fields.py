@@ -12,6 +12,7 @@ _FIELD = "|".join(sorted(_ALL - {"p"}, key=lambda name: (-len(name), name))).rep
 _DATASTREAM = re.compile(r"(?i)(?P<company>.+?)\((?P<field>p|ri|mv|vo)\)(?:~.*)?")  # AAPL(RI)
 _FIELD_LAST = re.compile(rf"(?i)(?P<company>.+?)(?: - |[ ._])(?P<field>{_FIELD})")  # AAPL.Adjusted
 _FIELD_FIRST = re.compile(rf"(?i)(?P<field>{_FIELD})[ ._](?P<company>.+)")  # Close_AAPL
+_PAIR = re.compile(r"^\('(.+)', '(.+)'\)$")  # ('Close', 'AAPL'), a flattened pandas header
 
 
 def field_key(name: str) -> str:
@@ -21,7 +22,7 @@ def field_key(name: str) -> str:
 
 def names_fields(names: list[str]) -> bool:
     """Whether these are names of fields. A few may just be tickers, as LOW and OPEN are."""
-    keys = [field_key(name) for name in names if name]
+    keys = [field_key(name) for name in names if name and name not in ("LOW", "OPEN")]
     known = sum(name in _ALL for name in keys)
     return known > len(keys) / 2 or {"close", "volume"} <= set(keys)
 
@@ -47,8 +48,9 @@ def best_field(names: list[str], wanted: str | None) -> str:
 
 def split_names(names: dict[int, str]) -> tuple[dict[int, str], dict[int, str]]:
     """Part names such as ``AAPL.Adjusted`` into company and field, if most are such."""
+    joined = {n: _PAIR.sub(r"\1_\2", name) for n, name in names.items()}
     for pattern in (_DATASTREAM, _FIELD_LAST, _FIELD_FIRST):
-        found = {n: match for n, name in names.items() if (match := pattern.fullmatch(name))}
+        found = {n: match for n, name in joined.items() if (match := pattern.fullmatch(name))}
         keys = {field_key(match["field"]) for match in found.values()}
         readable = not keys.isdisjoint(vendors.FIELDS)
         # Names such as ret_1 and ret_2, with one field for all, are ids as they stand.

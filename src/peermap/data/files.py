@@ -16,6 +16,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow.parquet
+from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from peermap.core.errors import InputError
 from peermap.data.delimited import split_text
@@ -118,13 +119,8 @@ def read_sheets(get_bytes: Callable[[], bytes]) -> dict[str, Cells]:
                 check_size(len(data))
         stream = io.BytesIO(data)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            if data.startswith(b"PK"):
-                check_size(sum(part.file_size for part in zipfile.ZipFile(stream).infolist()))
-            sheets = pd.read_excel(
-                stream, None, header=None, dtype=object, na_filter=False, engine="calamine"
-            )
-            return {name: Cells(grid.set_axis(grid.index + 1)) for name, grid in sheets.items()}
-        if data.startswith((b"RDX", b"RDA2", b"RDA3", b"X\n\0")):
+            return _workbook(data)
+        if data.startswith((b"RDX", b"RDA2", b"RDA3", b"X\n\0", b"A\n2\n", b"A\n3\n")):
             from peermap.data.r_files import read_r_tables
 
             return {name: frame_cells(table) for name, table in read_r_tables(data).items()}
@@ -139,12 +135,20 @@ def read_sheets(get_bytes: Callable[[], bytes]) -> dict[str, Cells]:
         return {"": Cells(body, widths=widths)}
 
 
-def one_file(source: Any) -> Callable[[], bytes]:
-    """A way to get the bytes of a source that must be a single file."""
-    files = list_files(source)
-    if len(files) != 1:
-        raise InputError(f"Expected one file of data, but found {len(files)}.")
-    return next(iter(files.values()))
+def _workbook(data: bytes) -> dict[str, Cells]:
+    parts = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(b"PK") else []
+    check_size(sum(part.file_size for part in parts))
+    is_excel = all(part.filename != "content.xml" for part in parts)  # and not OpenDocument
+    book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
+    for name in [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=is_excel)
+        grid = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object)
+        # pandas saves a repeated date or id of an index as one cell, merged down its rows.
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            if left == right < grid.shape[1] and top < len(grid):
+                grid.iloc[top : bottom + 1, left] = grid.iat[top, left]
+        sheets[name] = Cells(grid.set_axis(grid.index + 1))
+    return sheets
 
 
 def pick_sheet(

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError
-from peermap.data.company_tables import parse_numbers, read_text_table, unmatched_notes
+from peermap.data import vendors
+from peermap.data.files import describe, naming
+from peermap.data.matching import unmatched_notes
+from peermap.data.text_tables import company_rows, first_column
+from peermap.data.values import key, parse_numbers
 
 # Weights that sum to more than this are percentages or money, not shares of wealth.
 LARGEST_WEIGHT_SUM = 1.5
@@ -36,31 +39,42 @@ def read_holdings(source: Any, companies: pd.Index) -> Holdings:
     """
     if isinstance(source, pd.Series | dict):
         source = pd.Series(source)
-        source = source.rename("value" if source.name == "value" else "weight").to_frame()
-    if isinstance(source, pd.DataFrame) and not isinstance(source.index, pd.RangeIndex):
-        source = source if "company" in source else source.rename_axis("company").reset_index()
-    table = read_text_table(source, ["company"])
-    unit = next((name for name in ("value", "market_value", "weight") if name in table), None)
+        source = source.rename("value" if source.name == "value" else "weight")
+    table = company_rows(source)
+    with naming(describe(source)):
+        amounts, are_weights = _amounts(table)
+    words = amounts.index.map(key).where(~amounts.index.isin(companies), "")
+    is_total, is_cash = words.isin(vendors.TOTALS), words.str.fullmatch(vendors.CASH)
+    total = float(amounts[~is_total].sum())
+    if are_weights and abs(total) > LARGEST_WEIGHT_SUM:
+        raise InputError(
+            f"The weights in the holdings sum to {total:g}. Write percentages with a % sign, or "
+            "name the column 'value'."
+        )
+    if not are_weights and total <= 0:
+        raise InputError(f"The holdings are worth {total:g}. Add a row 'cash' to invest.")
+    amounts = amounts[~is_total & ~is_cash]
+    notes = unmatched_notes(companies, amounts.index, "prices, so they are sold")
+    return Holdings(amounts, 1.0 if are_weights else total, notes)
+
+
+def _amounts(table: pd.DataFrame) -> tuple[pd.Series, bool]:
+    """The amount under each name, and whether these are weights."""
+    unit = first_column(table, vendors.HOLDING_NAMES)
     if unit is None:
         raise InputError(
             f"The holdings need a column 'weight' or 'value', but have {', '.join(table.columns)}. "
             "Multiply numbers of shares by their prices first."
         )
-    numbers = parse_numbers(table[unit])
-    if not np.isfinite(numbers).all():
-        company = table["company"][~np.isfinite(numbers)].iloc[0]
-        raise InputError(f"The holdings give no {unit} for {company}.")
-    amounts = numbers.groupby(table["company"]).sum()
-    word = amounts.index.str.lower().where(~amounts.index.isin(companies))
-    amounts, word = amounts[word != "total"], word[word != "total"]
-    total = float(amounts.sum())
-    if unit == "weight" and abs(total) > LARGEST_WEIGHT_SUM:
+    dated = first_column(table, vendors.SNAPSHOT_NAMES)
+    if dated and (table.groupby("company")[dated].nunique() > 1).any():
         raise InputError(
-            f"The weights in the holdings sum to {total:g}. Write percentages with a % sign, or "
-            "name the column 'value'."
+            f"The holdings are those of several days. Keep the last or, if the rows are "
+            f"purchases to add up, remove the column {dated}."
         )
-    if unit != "weight" and total <= 0:
-        raise InputError(f"The holdings are worth {total:g}. Add a row 'cash' to invest.")
-    amounts = amounts[word != "cash"]
-    notes = unmatched_notes(companies, amounts.index, "prices, so they are sold")
-    return Holdings(amounts, 1.0 if unit == "weight" else total, notes)
+    numbers = parse_numbers(table[[unit]])[unit]
+    if numbers.isna().any():
+        raise InputError(f"There is no {unit} for {table['company'][numbers.isna()].iloc[0]}.")
+    if unit.endswith("percent"):
+        numbers = numbers.where(table[unit].str.contains("%"), numbers / 100)
+    return numbers.groupby(table["company"]).sum(), unit.startswith("weight")

@@ -98,8 +98,9 @@ def read_industries(source: Any, *, column: str | None = None) -> Industries:
             index=text.index,
         )
         values = text.drop(columns="company")
-        values = values.mask(values.apply(_is_blank)).dropna(axis=1, how="all")
+        values = values.mask(values.apply(_is_blank))
         values = values.assign(**{n: _plain_codes(values[n]) for n in values if _scheme(n)})
+        values = values.dropna(axis=1, how="all")
         codes, labels = _choose(values, column)
         levels = _code_levels(values[codes]) if codes else values[labels]
         ids = [name for name in values if name in {*vendors.ID_NAMES, *vendors.COMPANY_NAMES}]
@@ -171,7 +172,7 @@ def _plain_codes(cells: pd.Series) -> pd.Series:
         raise InputError(
             f"Cannot read {cells[row]!r} as a code (row {row}, {cells.name}). Write out its digits."
         )
-    return codes
+    return codes.mask(codes.str.fullmatch("0+"))  # CRSP's code for no industry
 
 
 def _code_levels(codes: pd.Series) -> pd.DataFrame:

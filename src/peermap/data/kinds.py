@@ -17,6 +17,9 @@ KINDS = {
     "percent": "returns in percent",
     "log": "log returns",
 }
+GUESS_ROWS = 100
+# By periods a year. Returns that typically lie further from their middle may well be in percent.
+_LARGEST_SPREAD = {252: 0.05, 52: 0.1, 12: 0.2, 4: 0.5, 1: 1}
 _ASK = "Say what they are with --kind prices, --kind returns or --kind percent."
 
 
@@ -90,27 +93,38 @@ def _guess(table: pd.DataFrame, numbers: Numbers) -> str:
     named = numbers.field.kind
     if named not in (None, "returns"):
         return named
-    sample = table.iloc[:, :: table.shape[1] // 200 + 1] if table.size > 1e6 else table
-    sample = table if sample.isna().all(axis=None) else sample
+    # Only the first rows count, so that no later day can change how an earlier one is read.
+    sample = table.loc[(table.abs() > 0).any(axis=1).cummax()].iloc[:GUESS_ROWS]
     values = sample.to_numpy()
     moved = values[np.abs(values) > 0]
     if not moved.size:
         return "returns"
     size, negative = np.median(np.abs(moved)), np.mean(moved < 0)
+    # Prices wander, so that a step is small beside their range. Returns jump about, at near 1.4.
+    jumpiness = (sample.diff().abs().mean() / (sample - sample.mean()).abs().mean()).median()
+    is_long = len(sample) > 20
     if named is None and negative < 0.1:
-        # Prices wander, so that a step is small beside their range. Returns jump about.
-        steps = sample.diff().abs().mean()
-        jumpiness = (steps / (sample - sample.mean()).abs().mean()).median()
-        if 0.5 < size < 3 and jumpiness > 1.2 and len(table) > 20:
+        if 0.5 < size < 3 and jumpiness > 1.2 and is_long:
             raise InputError(
                 f"The numbers jump about too much for prices. If each is 1 plus a return, "
                 f"subtract 1. {_ASK}"
             )
         if size > 0.5 or (jumpiness < 0.5 and not negative):
             return "prices"
-    if size > 0.1 and re.search(vendors.PERCENT_TITLE, numbers.titles, re.IGNORECASE):
+        if not negative and (jumpiness < 1 or not is_long):
+            raise InputError(f"The numbers could be penny prices or returns. {_ASK}")
+    if named is None and jumpiness < 0.5 and is_long:
+        raise InputError(
+            f"The numbers wander like prices, but some are negative. If they are cumulative "
+            f"returns, add 1. {_ASK}"
+        )
+    spread = np.median(np.abs(moved - np.median(moved)))
+    largest = _LARGEST_SPREAD[periods_per_year(sample.index)]
+    too_large = spread > largest or size > max(largest, 0.2)
+    titled = re.search(vendors.PERCENT_TITLE, numbers.titles, re.IGNORECASE)
+    if titled and (too_large or size > 0.1):
         return "percent"
-    if size > (0.2 if periods_per_year(table.index) >= 12 else 1) and moved.min() >= -1:
+    if too_large and moved.min() >= -1:
         raise InputError(
             f"The numbers, typically {size:.2g}, are too large for simple returns. {_ASK}"
         )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import rdata
+from rdata.parser import RObject, RObjectType
 
 
 def _dates(days: Any, attributes: Mapping[str, Any]) -> pd.DatetimeIndex:
@@ -42,6 +43,8 @@ class _Converter(rdata.conversion.SimpleConverter):
     """Reads the index of an xts series, which has a time zone but no class, as time stamps."""
 
     def _convert_next(self, data: Any) -> Any:
+        if isinstance(data, RObject) and data.info.type is RObjectType.CLO:
+            return None  # a function in a saved workspace, which rdata may fail to convert
         value = super()._convert_next(data)
         if isinstance(value, np.ndarray) and getattr(data, "attributes", None):
             attributes = rdata.conversion.convert_attrs(data, self._convert_next)

@@ -28,7 +28,7 @@ def read_risk_free(source: Any, dates: pd.DatetimeIndex, periods_per_year: int) 
         ``annual``, ``annual_percent`` or ``percent``, a FRED series such as ``DTB3``, or ``RF``
         in one of Ken French's files. Rates with a percent sign are annual.
     """
-    if isinstance(source, int | float) or re.fullmatch(
+    if isinstance(source, int | float | np.number) or re.fullmatch(
         r"-?[\d.]+%?", source if isinstance(source, str) else ""
     ):
         return pd.Series(_constant(str(source), periods_per_year), index=dates)

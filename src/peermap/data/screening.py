@@ -19,9 +19,11 @@ HOLIDAY_SHARE = 0.1  # on a holiday, fewer of the trading companies than this mo
 _SPLITS = np.array([2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100])
 
 
-def screen(table: pd.DataFrame, are_prices: bool) -> tuple[pd.DataFrame, list[Note]]:
+def screen(
+    table: pd.DataFrame, are_prices: bool, keep_holidays: bool
+) -> tuple[pd.DataFrame, list[Note]]:
     """Simple returns without holidays, padded prices or empty companies, and notes on them."""
-    table, notes = _without_holidays(table, are_prices)
+    table, notes = _without_holidays(table, are_prices, keep_holidays)
     notes += _spellings(table.columns)
     if are_prices:
         if len(table) < 2:
@@ -52,7 +54,9 @@ def _rows_since(happened: np.ndarray) -> np.ndarray:
     return rows - np.maximum.accumulate(np.where(happened, rows, np.int32(-1)), axis=0)
 
 
-def _without_holidays(table: pd.DataFrame, are_prices: bool) -> tuple[pd.DataFrame, list[Note]]:
+def _without_holidays(
+    table: pd.DataFrame, are_prices: bool, keep: bool
+) -> tuple[pd.DataFrame, list[Note]]:
     """Drop the rows on which next to none of the trading companies has a new price."""
     values = table.to_numpy()
     known = ~np.isnan(values)
@@ -60,19 +64,22 @@ def _without_holidays(table: pd.DataFrame, are_prices: bool) -> tuple[pd.DataFra
     lately = (_rows_since(moved) < STALE_RETURNS) & np.logical_or.accumulate(moved, axis=0)
     trading = np.r_[0, lately.sum(axis=1)[:-1]]
     # Of one or two companies, all may well stand still on a trading day.
-    holiday = (trading > 2) & (moved.sum(axis=1) < HOLIDAY_SHARE * trading) | ~known.any(axis=1)
+    empty = ~known.any(axis=1)
+    holiday = (trading > 2) & (moved.sum(axis=1) < HOLIDAY_SHARE * trading) | empty
+    notes = []
+    if keep:
+        text = "Rows that look like holidays, as next to nothing moves, left as they are"
+        notes, holiday = flag(text, _days(table.index[holiday & ~empty])), empty
     if not holiday.any():
-        return table, []
+        return table, notes
     if not are_prices:
         values = values.copy()
         for row in np.flatnonzero(holiday[:-1]):  # the few that did move keep their gain
-            carried = moved[row] = np.abs(values[row]) > 0
-            values[row + 1, carried] = (1 + values[row, carried]) * (
-                1 + values[row + 1, carried]
-            ) - 1
+            carried = np.abs(values[row]) > 0
+            values[row + 1, carried] = (1 + values[row : row + 2, carried]).prod(axis=0) - 1
         table = pd.DataFrame(values, table.index, table.columns)
     dropped = table.index[holiday & known.any(axis=1).cumsum().astype(bool)]
-    return table[~holiday], flag(
+    return table[~holiday], notes + flag(
         "Dropped holidays, on which prices repeat or are missing", _days(dropped)
     )
 

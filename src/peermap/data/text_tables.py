@@ -14,8 +14,8 @@ from peermap.data.files import (
     Cells,
     describe,
     frame_cells,
+    list_files,
     naming,
-    one_file,
     pick_sheet,
     read_sheets,
 )
@@ -23,16 +23,15 @@ from peermap.data.notes import listed
 from peermap.data.values import clean, counts_rows, distinct, key, read_numbers
 
 
-def read_text_table(source: Any, required_columns: Sequence[str] = ()) -> pd.DataFrame:
+def read_text_table(
+    source: Any, required_columns: Sequence[str] = (), keep_floats: bool = False
+) -> pd.DataFrame:
     """Read a file, DataFrame, Series or dict as a table of text, empty where a cell is.
 
     Columns are named in lower case with underscores, and rows are numbered as in the file.
     If ``company`` is required, a column such as ``ticker`` or ``permno`` can stand for it.
+    With `keep_floats`, typed figures skip the trip through text.
     """
-    return _read(source, required_columns, keep_floats=False)
-
-
-def _read(source: Any, required_columns: Sequence[str], keep_floats: bool) -> pd.DataFrame:
     with naming(describe(source)):
         table = _below_header(_cells(source, required_columns), required_columns, keep_floats)
         if "company" in required_columns:
@@ -59,7 +58,10 @@ def _cells(source: Any, required: Sequence[str]) -> Cells:
             if sum(map(bool, row)) > 1
         )
 
-    return pick_sheet(read_sheets(one_file(source)), None, fits)[1]
+    files = list(list_files(source).values())
+    if len(files) != 1:
+        raise InputError(f"Expected one file of data, but found {len(files)}.")
+    return pick_sheet(read_sheets(files[0]), None, fits)[1]
 
 
 def _has_known_name(row: list[Any], required: Sequence[str]) -> bool:
@@ -68,7 +70,8 @@ def _has_known_name(row: list[Any], required: Sequence[str]) -> bool:
 
 def _header_row(top: list[list[str]], required: Sequence[str]) -> int:
     """Titles are narrower than the table, or at least name none of its usual columns."""
-    filled = [sum(map(bool, row)) for row in top]
+    # pandas and R give the first column no name, which makes a header no narrower.
+    filled = [len(row) if all(row[1:] or row) else sum(map(bool, row)) for row in top]
     if not any(filled):
         raise InputError("The table is empty.")
     wide = [n for n, count in enumerate(filled) if count and count >= max(filled) / 2]
@@ -84,7 +87,7 @@ def _below_header(cells: Cells, required: Sequence[str], keep_floats: bool) -> p
         header, body = top[number], cells.body.iloc[number + 1 :]
     # Ids and dates are whole, so a typed column with fractions can only hold figures.
     floats = body.select_dtypes(float).astype(float)
-    kept = floats.columns[(floats % 1 > 0).any()] if keep_floats else []
+    kept = floats.columns[(floats % 1 > 0).any() & ~np.isinf(floats).any()] if keep_floats else []
     text = pd.DataFrame(
         {n: floats[n] if n in kept else _cleaned(cells) for n, cells in body.items()}
     )
@@ -162,8 +165,8 @@ def first_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
 
 
 def company_rows(source: Any, keep_floats: bool = False) -> pd.DataFrame:
-    """A text table in which every row names a company. Typed floats can skip the text."""
-    table = _read(source, ["company"], keep_floats)
+    """A text table in which every row names a company."""
+    table = read_text_table(source, ["company"], keep_floats)
     with naming(describe(source)):
         if table.empty:
             raise InputError("There are no data rows.")

@@ -172,15 +172,10 @@ def refuse_unreadable(
         raise InputError(f"Cannot read {cell[:60]!r} as a finite number ({where}). {advice}")
 
 
-def parse_numbers(cells: Any, what: str = "", *, decimal: str | None = None) -> Any:
-    """Read a Series or DataFrame of `read_text_table` as floats; `what` names it in errors."""
-    block = pd.DataFrame(cells)
-    values, unreadable, _ = read_numbers(block, decimal)
+def parse_numbers(cells: pd.DataFrame) -> pd.DataFrame:
+    """Read columns of text as floats under one decimal mark, NaN where a cell is empty."""
+    values, unreadable, _ = read_numbers(cells)
     refuse_unreadable(
-        block,
-        unreadable,
-        lambda row, column: f"{what} row {block.index[row]}, {block.columns[column]}".strip(),
+        cells, unreadable, lambda row, column: f"row {cells.index[row]}, {cells.columns[column]}"
     )
-    if isinstance(cells, pd.Series):
-        return pd.Series(values[:, 0], index=cells.index, name=cells.name)
-    return pd.DataFrame(values, index=cells.index, columns=cells.columns)
+    return pd.DataFrame(values, cells.index, cells.columns)

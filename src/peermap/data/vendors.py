@@ -90,7 +90,7 @@ OTHER_FIELDS = _words(
 
 MISSING = [
     "",
-    *_words("na n/a n.a. nan nat null none <na> . - -- \u2013 \u2014 k.a. nd"),
+    *_words("na n/a n.a. nan nat null none <na> . - -- \u2013 \u2014 k.a. nd nm"),
     *_words("#n/a #na #nv #n/d #n/b #value! #wert! #div/0! #ref! #num! #name? #error"),
     *["#n/a n/a", "#n/a invalid security", "#n/a field not applicable", "#n/a history"],
 ]
@@ -137,12 +137,15 @@ END_NAMES = _words(
     "date_removed removed"
 )
 SNAPSHOT_NAMES = _words("as_of as_of_date asof date datum")
+NOT_A_MEMBER = r"(?i)0|false|no|out|exit|remov\w+|delet\w+|drop\w*"
 JOINED_NAMES = _words("date_added date_first_added added joined mbrstartdt")
 PUBLISHED_NAMES = _words("filing_date filed rdq public_date publish_date report_date snapshot_date")
 PERIOD_END_NAMES = _words(
     "datadate period_end period_end_date period_ending fiscal_date_ending fiscal_year fyear year"
 )
-TOTALS = _words("total totals grand_total sum summe gesamt somme totale totaal")
+HOLDING_NAMES = _words("value market_value current_value mkt_val weight weights weight_percent")
+CASH = r"cash(_and)?(_cash)?(_investments|_equivalents)?"
+TOTALS = _words("total totals grand_total account_total sum summe gesamt somme totale totaal")
 RISK_FREE_NAMES = r"rf(_|$)|risk_?free"
 # Treasury bill and money market series of FRED and Yahoo, all quoted in percent a year.
 ANNUAL_PERCENT_RATES = r"^(dtb\d|dtb4wk|tb\dms|dgs\d+(mo)?|gs\d+m?|dff|fedfunds|sofr|irx)(_|$)"

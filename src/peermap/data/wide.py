@@ -26,6 +26,8 @@ def value_columns(sheet: Sheet) -> tuple[dict[int, list[int]], list[str]]:
     remarks, kinds = [], [dtype.kind for dtype in body.dtypes]
     for n in body.columns.difference(sheet.date_columns):
         unnamed = all(_NO_NAME.fullmatch(row[n]) for row in sheet.header[-4:])
+        if n > dates[0] and not names[n] and body[n].isna().all():  # only a title is this wide
+            continue
         if n < dates[0] and (unnamed or counts_rows(body[n])):
             continue
         if (unnamed and _is_empty(sheet, n)) or _is_part_of_date(sheet, n, labels[n]):

@@ -14,5 +14,6 @@ index <- structure(midnight, tzone = "Asia/Tokyo", tclass = c("POSIXct", "POSIXt
 saveRDS(structure(prices, index = index, class = c("xts", "zoo")), "r/xts.rds")
 long <- data.frame(date = dates, symbol = factor(colnames(prices)[col(prices)]), adjusted = c(prices))
 saveRDS(structure(long, class = c("tbl_df", "tbl", "data.frame")), "r/tibble.rds")
-volumes <- data.frame(date = dates, round(prices))
-save(table, volumes, file = "r/two_tables.rda")
+saveRDS(data.frame(date = dates, prices), "r/ascii.rds", ascii = TRUE)
+helper <- function(x) x
+save(table, helper, file = "r/workspace.RData")
