@@ -80,3 +80,12 @@ def test_a_grid_is_chosen_from_the_past():
 def test_bad_input_names_its_cause(settings, cause):
     with pytest.raises(InputError, match=cause):
         compare(**settings)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "first", "periods"),
+    [({}, 265, 3), ({"test": 50}, 265, 5), ({"training": 500}, 500, 3)],
+)
+def test_lengths_that_are_not_given_fit_a_short_sample(lengths, first, periods):
+    board = peermap.compare(RETURNS, "ward", 4, **lengths).periods
+    assert (board["as_of"].iloc[0], len(board)) == (DATES[first - 1], periods)

@@ -84,10 +84,10 @@ def _lying_flat(points: pd.DataFrame) -> pd.DataFrame:
 
 def _legal(perplexities: Sequence[float] | None, n_companies: int) -> list[float]:
     largest = max(largest_perplexity(n_companies), 1)
-    if perplexities is None or len(perplexities) == 0:
+    if perplexities is None or np.size(perplexities) == 0:
         usual = min(USUAL_PERPLEXITY, largest)
         perplexities = [max(usual // 3, 2), usual]
-    return sorted({float(min(perplexity, largest)) for perplexity in perplexities})
+    return sorted({float(min(perplexity, largest)) for perplexity in np.ravel(perplexities)})
 
 
 def _coordinates(refit: "Classification", perplexity: float) -> pd.DataFrame:

@@ -84,6 +84,8 @@ def _drift(axes: Axes, risk: "LatentRisk") -> None:
         own = risk.drift[risk.drift["factor"] == factor]
         axes.plot(own["as_of"], own["similarity"], "o-", color=group_colour(number), ms=3)
     axes.set(title="Loadings against the previous refit's", ylabel="Cosine", ylim=(-0.25, 1.05))
+    first, last = risk.grouping["as_of"].iloc[[0, -1]]  # one point alone would set no range
+    axes.set_xlim(first, last + (last - first) / 20)
     axes.legend([str(n + 1) for n in range(len(axes.lines))], title="Factor", ncols=8, loc=3)
 
 
@@ -103,7 +105,7 @@ def _least_variance(axes: Axes, risk: "LatentRisk") -> None:
         axes.bar_label(bars, fmt="%.1f", padding=2)
     axes.set_yticks(places, table["model"])
     axes.set(title="Volatility of the least-variance portfolio", xlabel="% a year")
-    axes.margins(x=0.3)
+    axes.margins(x=0.55)  # room for the legend
     axes.legend(loc="lower right")
 
 

@@ -1,6 +1,7 @@
 """What is known about the companies on a date, and how it becomes one row for each."""
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -104,8 +105,8 @@ class Evidence:
         remove_factors: int,
     ) -> "Evidence":
         """Read and check the arguments that `classify`, `peers` and `compare` share."""
-        if not 0 <= feature_weight <= 1:
-            raise InputError(f"feature_weight runs from 0 to 1, and cannot be {feature_weight}.")
+        if not (isinstance(feature_weight, Real) and 0 <= float(feature_weight) <= 1):
+            raise InputError(f"feature_weight runs from 0 to 1, not {feature_weight!r}.")
         pca.check_count(remove_factors, "remove_factors", least=0)
         if training is not None:
             pca.check_count(training, "training", least=MIN_RETURNS)

@@ -87,15 +87,11 @@ def compare(
             "Add an as_of column with the day on which each row became known."
         )
     table, notes = evidence.returns, list(evidence.notes)
-    year = max(evidence.periods_per_year, 2)
     if complete:
         table = table.dropna(axis="columns")
         dropped = evidence.returns.shape[1] - table.shape[1]
         notes.append(f"Dropped {dropped:,} companies with a gap at any time, which looks ahead.")
-    if training is None and test is None and len(table) < evidence.training + year:
-        evidence = replace(evidence, training=max(len(table) // 2, MIN_RETURNS))
-        test = max(min((len(table) - evidence.training) // SHORT_SAMPLE_PERIODS, year), 2)
-    test = year if test is None else test
+    evidence, test = _window_lengths(evidence, len(table), training, test)
     starts = _test_starts(table.index, evidence, test)
     entrants = _entrants(methods, perplexities=perplexities, restarts=restarts)
     if perplexities is not None and not any(method.uses_tsne for method in entrants):
@@ -129,7 +125,8 @@ def compare(
         run = run_id(settings, evidence.inputs, codes and codes.table)
         folder = claim_folder(out, "compare", run)
 
-    n_fits = 2 * len(tasks) * len(entrants) * np.size(perplexities)  # two seeds each
+    n_maps = 1 if perplexities is None else np.size(perplexities)
+    n_fits = 2 * len(tasks) * len(entrants) * n_maps  # two seeds each
     workers = workers_for(Workers(jobs, progress=progress), n_fits * table.shape[1])
     played = workers.map(play_period, tasks, len(tasks), "Scoring")
     periods = _with_refit_stability([row for rows in played for row in rows])
@@ -144,9 +141,22 @@ def compare(
     return replace(result, folder=folder)
 
 
+def _window_lengths(
+    evidence: Evidence, n_rows: int, training: int | None, test: int | None
+) -> tuple[Evidence, int]:
+    """Shorten the lengths that were not given, where the sample has no room for the usual ones."""
+    if test is not None:
+        check_count(test, "test", least=2)
+    year = max(evidence.periods_per_year, 2)
+    if n_rows >= evidence.training + (test or year):
+        return evidence, test or year
+    training = training or max(min(n_rows // 2, evidence.training), MIN_RETURNS)
+    test = test or max(min((n_rows - training) // SHORT_SAMPLE_PERIODS, year), 2)
+    return replace(evidence, training=training), test
+
+
 def _test_starts(dates: pd.DatetimeIndex, evidence: Evidence, test: int) -> list[int]:
     """The first row of each whole period whose groups can be formed."""
-    check_count(test, "test", least=2)
     n_rows, training = len(dates), evidence.training
     if n_rows < training + test:
         raise InputError(
