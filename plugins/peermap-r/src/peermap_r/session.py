@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import warnings
 from functools import cache
 from typing import Any
 
@@ -39,9 +40,7 @@ def call(function: str, *arguments: Any) -> Any:
     Vectors and matrices come back as NumPy arrays, and lists as lists.
     """
     with _LOCK:
-        from rpy2 import rinterface
-
-        rinterface.initr()
+        rinterface = _started()
         values = [_to_r(rinterface, argument) for argument in arguments]
         # Errors come back as values, or R would also print them over the progress bar.
         attempt = _compiled("function(f, ...) tryCatch(suppressWarnings(f(...)), error = identity)")
@@ -52,10 +51,17 @@ def call(function: str, *arguments: Any) -> Any:
 
 
 @cache
-def _compiled(function: str) -> Any:
+def _started() -> Any:
     from rpy2 import rinterface
 
-    return rinterface.evalr(function)
+    with warnings.catch_warnings(action="ignore"):  # rpy2 3.5 warns of each variable that R sets
+        rinterface.initr()
+    return rinterface
+
+
+@cache
+def _compiled(function: str) -> Any:
+    return _started().evalr(function)
 
 
 def _to_r(rinterface: Any, value: Any) -> Any:
