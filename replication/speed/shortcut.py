@@ -57,9 +57,9 @@ def against_exhaustive(points: Floats, counts: list[int], seed: int) -> pd.DataF
     generator = set_seed(seed)
     search = Search(cdist(points, points, "sqeuclidean"), np.arange(len(points)), generator)
     chosen = [search.best_width(k, generator.copy()) for k in counts]
-    search.narrow = np.inf  # narrow widths are never skipped
-    best = [search.best_width(k, generator.copy()) for k in counts]
-    return pd.DataFrame({"k": counts, "missed": np.not_equal(chosen, best)})
+    may_skip, search.may_skip = search.may_skip, False
+    best = [search.best_width(k, generator.copy()) for k in counts] if may_skip else chosen
+    return pd.DataFrame({"k": counts, "may_skip": may_skip, "missed": np.not_equal(chosen, best)})
 
 
 def against_reference(points: Floats, counts: list[int], seed: int) -> pd.DataFrame:
@@ -84,7 +84,7 @@ def main() -> None:
     parser.add_argument("--groups", type=int, nargs="+", default=list(range(2, 25)))
     parser.add_argument("--trial", action="store_true", help="save apart from the real results")
     arguments = parser.parse_args()
-    random, counts = np.random.default_rng(2024), arguments.groups
+    random, counts = np.random.default_rng(2025), arguments.groups
     cases, stable = [], []
     for kind, points in islice(maps(arguments.prices, random), arguments.maps):
         seeds = random.integers(2**31, size=arguments.restarts).tolist()
@@ -96,6 +96,7 @@ def main() -> None:
     figures = {
         "maps": arguments.maps,
         "cases": table["kind"].value_counts().to_dict(),
+        "cases_where_skipping_was_allowed": table.groupby("kind")["may_skip"].sum().to_dict(),
         "misses": table.groupby("kind")["missed"].sum().to_dict(),
         "misses_by_k": table.groupby("k")["missed"].sum().to_dict(),
         "cases_for_each_k": len(cases),

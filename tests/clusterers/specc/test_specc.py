@@ -32,6 +32,21 @@ def test_skipped_widths_still_use_their_draws(monkeypatch):
     assert (labels == reference.specc(points, 8, seed=3).labels).all()
 
 
+def test_a_middle_width_can_win_on_a_clumped_map():
+    random = np.random.default_rng(0)
+    corners = np.argwhere(np.ones((3, 3))) + 0.2 * random.normal(size=(9, 2))
+    points = np.repeat(corners, 25, axis=0) + 0.06 * random.normal(size=(225, 2))
+    counts, winners = range(9, 21), []
+    for seed in range(3):
+        widths, scores, _ = reference.search(points, counts, seed)
+        for k, best in zip(counts, widths[np.nanargmin(scores, axis=1)], strict=True):
+            if best > 0.5:  # clear of the narrow widths, where rounding decides
+                winners.append(best)
+                chosen = specc(points, k, seed=seed).width
+                assert chosen == pytest.approx(best) or chosen < 0.3
+    assert min(winners) < 2
+
+
 @pytest.mark.parametrize("width", ["automatic", "local", 0.1])
 @pytest.mark.parametrize(("n", "counts"), [(170, [20, 1, 2, 30, 170, 7, 2]), (660, [3, 9])])
 def test_a_cell_is_independent_of_its_grid(n, counts, width):

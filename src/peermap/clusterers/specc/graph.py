@@ -109,7 +109,7 @@ def locally_scaled(squared: Floats) -> Floats:
 
 def _least_positive(row: Floats) -> float:
     # A point with two copies has scale 0, so it measures to its nearest distinct point instead.
-    return np.min(row, where=row > 0, initial=row.max()) or 1.0
+    return float(np.min(row, where=row > 0, initial=row.max())) or 1.0
 
 
 def _rate(width: float) -> float:

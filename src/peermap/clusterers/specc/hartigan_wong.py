@@ -183,7 +183,7 @@ def _move(
         for axis in range(0, rows.shape[1], LANES):
             sums = load(centres, (group, axis)) * size + load(rows, (i, axis)) * change
             store(centres, (group, axis), sums / (size + change))
-        _resize(groups, group, size + change)
+        _resize(groups, int(group), size + change)
     own[i], second[i] = second[i], own[i]
 
 
@@ -195,10 +195,10 @@ def _average(rows: Floats, own: Labels, centres: Floats, groups: Floats) -> None
         for axis in range(0, rows.shape[1], LANES):
             store(centres, (group, axis), spread(0.0))
     for i in range(len(rows)):
-        group = np.int64(own[i])
-        groups[SIZE, group] += 1
+        home = np.int64(own[i])
+        groups[SIZE, home] += 1
         for axis in range(0, rows.shape[1], LANES):
-            store(centres, (group, axis), load(centres, (group, axis)) + load(rows, (i, axis)))
+            store(centres, (home, axis), load(centres, (home, axis)) + load(rows, (i, axis)))
     for group in range(len(centres)):
         _resize(groups, group, groups[SIZE, group])
         for axis in range(0, rows.shape[1], LANES):

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from peermap.core.compiled import kernel
 from peermap.core.protocols import Floats
@@ -21,6 +21,8 @@ from peermap.core.protocols import Floats
 LANES = 8
 WIDE_LANES = 3 * LANES
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+# Callers leave out the first argument of an intrinsic, which type checkers cannot know.
+intrinsic: Any = extending.intrinsic
 
 
 class Lanes(types.Type):
