@@ -209,3 +209,8 @@ def test_the_members_of_a_date_may_share_a_cell(tmp_path):
 def test_companies_marked_as_out_never_become_members(text, tmp_path):
     with pytest.raises(InputError, match="companies that are out"):
         read_membership(save(tmp_path, text))
+
+
+def test_figures_are_never_taken_for_ids():
+    with pytest.raises(InputError, match="No column holds company ids"):
+        read_features(pd.DataFrame({"a": [0.5, 1.5], "b": [2.5, 3.5]}))

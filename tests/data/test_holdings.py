@@ -36,3 +36,8 @@ def test_shares_of_wealth(source, tmp_path):
 def test_what_would_give_wrong_trades_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         read_holdings(save(tmp_path, text), COMPANIES)
+
+
+def test_cash_alone_needs_no_note():
+    held = read_holdings(pd.Series({"cash": 100}, name="value"), COMPANIES)
+    assert (held.wealth, held.amounts.empty, held.notes) == (100, True, [])

@@ -74,6 +74,15 @@ def test_later_rows_do_not_change_the_guess_of_kind(future):
     assert np.array_equal(read_panel(returns).returns, returns)
 
 
+def test_the_move_across_a_gap_is_kept_apart_from_the_returns():
+    prices = PRICES.copy()
+    prices.iloc[9:12, 0] = 100, np.nan, 20
+    panel, day = read_panel(prices), prices.index[11]
+    assert panel.returns["ZQAW"].isna().sum() == 2
+    assert panel.bridged.loc[day, "ZQAW"] == pytest.approx(-0.8)
+    assert read_panel(panel, end=prices.index[10]).bridged.equals(panel.bridged[: prices.index[10]])
+
+
 def test_splits_are_flagged_and_never_repaired():
     prices = PRICES.copy()
     prices.loc["2021-03-09":, "ZQAW"] *= 10

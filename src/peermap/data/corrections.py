@@ -68,7 +68,7 @@ class Corrections:
                 applied.append(row.action)
                 continue
             is_excluded = row.action != "exclude" and absent[0] in excluded
-            cause = "is excluded" if is_excluded else "matches no company here"
+            cause = "is excluded" if is_excluded else "is not among the companies here"
             notes.append(
                 f"The correction of {row.date:%Y-%m-%d} ({row.action} {' to '.join(named)}) has "
                 f"no effect: {absent[0]} {cause}.{'' if is_excluded else _hint(absent[0], known)}"

@@ -41,6 +41,6 @@ def unmatched_notes(ids: Iterable[str], companies: Iterable[str], what: str) -> 
     if likely:
         pairs = [f"{name} may be {other}" for name, other in sorted(likely.items())]
         notes.append(f"Likely matches: {listed(pairs, _SHOWN)}. Spell them alike in both files.")
-    elif spare and len(absent) == len(wanted):
+    elif spare and absent and len(absent) == len(wanted):
         notes.append(f"The other file has ids such as {listed(spare, 4)}.")
     return notes

@@ -124,7 +124,7 @@ def _gaps(returns: pd.DataFrame) -> list[Note]:
     return [
         *flag("Start late, with their first return", late),
         *flag("End early, with their last return", early),
-        *flag("Have gaps, which stay missing", gaps),
+        *flag("Have gaps, which stay missing (studies book a price's move across one)", gaps),
     ]
 
 

@@ -170,6 +170,8 @@ def company_rows(source: Any, keep_floats: bool = False) -> pd.DataFrame:
     with naming(describe(source)):
         if table.empty:
             raise InputError("There are no data rows.")
+        if table["company"].dtype.kind == "f":
+            raise InputError("No column holds company ids. Add one named company, or index by id.")
         if (unnamed := table["company"] == "").any():
             raise InputError(
                 f"Row {unnamed.idxmax()} has no company id. Give it one, or remove it."

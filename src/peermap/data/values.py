@@ -14,7 +14,7 @@ import pyarrow as pa
 from peermap.core.errors import InputError
 from peermap.data import vendors
 
-_DECIMALS = {"point": ".", ".": ".", "comma": ",", ",": ","}
+_DECIMALS = {"point": ".", "comma": ","}
 
 
 def clean(cell: Any) -> str:
