@@ -5,7 +5,7 @@ from sklearn.cluster import KMeans
 
 import peermap
 from peermap import InputError
-from peermap.statistics.quality import peer_correlations, peer_r2
+from peermap.statistics.quality import pair_correlations, peer_correlations, peer_r2
 
 MARKET = peermap.simulate_market(40, 530, 4)
 RETURNS, DATES = MARKET.returns, MARKET.returns.index
@@ -89,3 +89,11 @@ def test_bad_input_names_its_cause(settings, cause):
 def test_lengths_that_are_not_given_fit_a_short_sample(lengths, first, periods):
     board = peermap.compare(RETURNS, "ward", 4, **lengths).periods
     assert (board["as_of"].iloc[0], len(board)) == (DATES[first - 1], periods)
+
+
+def test_pair_correlations_are_pandas():
+    returns = peermap.simulate_market(210, 30, 3).returns
+    returns = returns.mask(np.random.default_rng(0).random(returns.shape) < 0.5)
+    returns = returns.assign(still=0.01, absent=np.nan)
+    ours = pair_correlations(returns.to_numpy(), least_days=6)
+    assert np.allclose(ours, returns.corr(min_periods=6), equal_nan=True)

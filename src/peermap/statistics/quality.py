@@ -6,6 +6,8 @@ from peermap.core.compiled import kernel
 from peermap.core.groups import renumber
 from peermap.core.protocols import Floats, Labels
 
+ROWS_AT_ONCE = 200  # bounds the memory of a large market's intermediate tables
+
 
 def peer_correlations(returns: Floats, labels: Labels) -> Floats:
     """Each day's correlation, across companies, between own and peer return.
@@ -37,6 +39,28 @@ def peer_r2(correlations: Floats) -> Floats:
     days = np.isfinite(correlations).sum(axis=-1)
     squares = np.nansum(correlations**2, axis=-1) / np.where(days > 0, days, np.nan)
     return np.copysign(squares, np.nansum(correlations, axis=-1))
+
+
+def pair_correlations(returns: Floats, least_days: int) -> Floats:
+    """(companies, companies): correlations on the days that each pair shares.
+
+    As ``DataFrame.corr(min_periods=least_days)``, but by matrix products, which are much faster.
+    """
+    known = np.isfinite(returns)
+    # Measured from a return of its own, a company that never moves is exactly 0.
+    first = returns[known.argmax(axis=0), np.arange(returns.shape[1])]
+    values, present = np.where(known, returns - first, 0.0), known.astype(float)
+    squares, correlations = values**2, np.empty((returns.shape[1],) * 2)
+    for start in range(0, len(correlations), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        days = present[:, rows].T @ present
+        days[days < least_days] = np.nan
+        own, other = values[:, rows].T @ present, present[:, rows].T @ values
+        spreads = squares[:, rows].T @ present - own**2 / days
+        spreads *= present[:, rows].T @ squares - other**2 / days
+        spreads[spreads <= 0] = np.nan
+        correlations[rows] = (values[:, rows].T @ values - own * other / days) / np.sqrt(spreads)
+    return correlations
 
 
 def within_minus_outside(correlations: Floats, labels: Labels) -> float:

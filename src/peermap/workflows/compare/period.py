@@ -12,7 +12,12 @@ from peermap.core.seeds import derive_seed
 from peermap.data.corrections import Corrections
 from peermap.engine.candidates import Search
 from peermap.engine.workers import Workers
-from peermap.statistics.quality import peer_correlations, peer_r2, within_minus_outside
+from peermap.statistics.quality import (
+    pair_correlations,
+    peer_correlations,
+    peer_r2,
+    within_minus_outside,
+)
 from peermap.workflows.classify.evidence import Evidence
 from peermap.workflows.classify.fitting import choose, form_groups, validation_fold
 from peermap.workflows.classify.method import Method
@@ -35,7 +40,8 @@ def play_period(
     seed: int,
 ) -> list[dict[str, Any]]:
     """One row for each contest and entrant, scored on the companies of `later`."""
-    correlations, rows = later.corr(min_periods=min(len(later), 6)), []
+    matrix = pair_correlations(later.to_numpy(), least_days=min(len(later), 6))
+    correlations, rows = pd.DataFrame(matrix, later.columns, later.columns, copy=False), []
     formed = {
         method.name: [
             _form(evidence, method, search, s) for s in (seed, derive_seed(seed, "again"))
