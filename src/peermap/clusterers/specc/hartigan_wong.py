@@ -127,7 +127,7 @@ def _optimal_transfers(
                 if gain > 0:
                     _move(rows, i - 1, own, second, centres, groups)
                     groups[LIVE, home] = groups[LIVE, target] = n + i - 1
-                    _measure(columns, block, centres, home, distances)
+                    _measure(columns, block, centres, int(home), distances)
                     _measure(columns, block, centres, target, distances)
                     has_moved = True
                     break

@@ -13,7 +13,7 @@ def candidate_widths(distances: Floats) -> Floats:
     return np.concatenate(
         [
             2 ** _exponents(np.log2(least), np.log2(low) - 0.5),
-            _run(low, 0.9 * mean, 0.05 * mean),
+            _run(float(low), 0.9 * mean, 0.05 * mean),
             _run(mean, high, 0.08 * mean),
             2 ** _exponents(np.log2(high) + 0.5, np.log2(greatest)),
         ]
