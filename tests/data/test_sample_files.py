@@ -47,3 +47,7 @@ def test_nothing_is_dropped_silently(file, words):
 @pytest.mark.parametrize("path", sorted((FILES / "r").iterdir()), ids=lambda path: path.name)
 def test_objects_saved_by_r(path):
     assert_expected(read_panel(path).returns)
+
+
+def test_an_opendocument_workbook():
+    assert_expected(read_panel(FILES / "prices.ods").returns)

@@ -144,7 +144,7 @@ def _workbook(data: bytes) -> dict[str, Cells]:
         sheet = book.get_sheet_by_name(name, load_merged_cells=is_excel)
         grid = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object)
         # pandas saves a repeated date or id of an index as one cell, merged down its rows.
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for (top, left), (bottom, right) in (is_excel and sheet.merged_cell_ranges) or ():
             if left == right < grid.shape[1] and top < len(grid):
                 grid.iloc[top : bottom + 1, left] = grid.iat[top, left]
         sheets[name] = Cells(grid.set_axis(grid.index + 1))
