@@ -11,7 +11,7 @@ from peermap.workflows.study.result import Study
 
 EIKON, SP500, LATER = "eikon-315", "sp500", "sp500-later"
 SEEDS = {EIKON: 20, SP500: 20, LATER: 5}
-VARIANT_SEEDS = 10
+VARIANT_SEEDS = 5
 # The doubtful readings of the paper, and then portfolios that could be traded.
 TRADED = {"cost": 10, "rebalance": "monthly"}
 VARIANTS: dict[str, dict[str, Any]] = {
