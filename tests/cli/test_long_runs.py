@@ -8,13 +8,14 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 from distributed import Client
 
 TABLES = ["table1.csv", "returns.csv", "groups.csv", "selections.csv", "tests.csv"]
 
-# A third party's clusterer. It stalls at one of its calls while the file `stall` exists.
+# A third party's clusterer. While the file `stall` exists, it stalls at the last refit.
 PLUGIN = """
 import os, pathlib, time
 import peermap
@@ -23,7 +24,7 @@ class Stalling(peermap.Specc):
     def partition(self, points, n_groups, seeds):
         with open("calls", "a") as calls:
             print(os.getpid(), file=calls)
-        if os.path.exists("stall") and len(open("calls").readlines()) >= 5:
+        if os.path.exists("stall") and len(points) == 31:
             pathlib.Path(f"stalled-{os.getpid()}").touch()
             while os.path.exists("stall"):
                 time.sleep(0.05)
@@ -36,7 +37,7 @@ def peermap_clusterers():
 
 
 @pytest.fixture
-def start(tmp_path, monkeypatch):
+def start(tmp_path, monkeypatch, small_study):
     """Start Python modules as processes that see the plugin as an installed distribution."""
     info = tmp_path / "site" / "stalling-1.0.dist-info"
     info.mkdir(parents=True)
@@ -44,6 +45,9 @@ def start(tmp_path, monkeypatch):
     (info / "entry_points.txt").write_text("[peermap]\nstalling = stalling\n")
     (tmp_path / "site" / "stalling.py").write_text(PLUGIN)
     monkeypatch.chdir(tmp_path)
+    prices = pd.read_csv("prices.csv", index_col=0)
+    prices.iloc[230:, 0] = None  # leaves the last refit 31 companies
+    prices.to_csv("prices.csv")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     monkeypatch.setenv("PEERMAP_CACHE", str(tmp_path / "cache"))
     started = []
@@ -63,7 +67,7 @@ def start(tmp_path, monkeypatch):
 
 
 def wait_for(condition):
-    for _ in range(6000):
+    for _ in range(3000):
         if found := condition():
             return found
         time.sleep(0.05)
@@ -93,7 +97,7 @@ def test_a_stopped_run_takes_its_workers_along_and_resumes(start, run, small_stu
     command = f"peermap backtest {small_study} --clusterer stalling --jobs 2 --out out"
     Path("stall").touch()
     study = start(command)
-    wait_for(lambda: len(stalled()) == 2 and len(list(Path("cache").rglob("*.npz"))) >= 4)
+    wait_for(lambda: len(stalled()) == 2 and len(list(Path("cache").rglob("[!p]*.npz"))) == 8)
     if how == "killed":
         study.kill()
     else:
@@ -104,7 +108,7 @@ def test_a_stopped_run_takes_its_workers_along_and_resumes(start, run, small_stu
     Path("stall").unlink()
     Path("calls").unlink()
     assert start(command.replace("--jobs 2", "--jobs 1")).wait(300) == 0
-    assert len(Path("calls").read_text().split()) < 6
+    assert len(Path("calls").read_text().split()) == 2
     assert_same_tables_as_an_undisturbed_run(run, small_study)
 
 

@@ -64,3 +64,10 @@ def test_bad_input_gets_status_2_and_its_cause(run, small_study, flags, cause):
 def test_help_loads_no_heavy_library():
     code = "import sys, peermap.cli; print({'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_weights_never_reads_a_row_after_its_date(run, small_study):
+    with Path("prices.csv").open("a") as prices:
+        prices.write("2001-01-02" + ",-5" * 32 + "\n")
+    assert run(f"weights {small_study} --jobs 1")[0] == 2
+    assert run(f"weights {small_study} --jobs 1 --as-of 2001-01-01")[0] == 0

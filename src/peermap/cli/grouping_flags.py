@@ -9,8 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from peermap.cli import options
-from peermap.cli.console import say
-from peermap.cli.inputs import load
+from peermap.cli.inputs import load, load_and_summarise
 from peermap.core.errors import InputError
 
 Command = Callable[..., None]
@@ -41,15 +40,11 @@ def _market(
     seed: options.Seed = 0,
     **reading: Any,
 ) -> dict[str, Any]:
-    from peermap.data.dates import parse_bound
     from peermap.data.public import companion
 
     panel = None
     if prices is not None:
-        # Later rows are not even screened, since they could change how the earlier ones are read.
-        ends = [parse_bound(reading["end"], "end"), parse_bound(as_of, "as_of")]
-        panel = load(prices, **reading | {"end": min(filter(None, ends), default=None)})
-        say(*panel.summary())
+        panel = load_and_summarise(as_of=as_of, prices=prices, **reading)  # type: ignore[call-arg]
     elif any(flag is not None for flag in reading.values()):
         raise InputError("Flags for reading prices need PRICES. To date features, use --as-of.")
     return {

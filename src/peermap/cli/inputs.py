@@ -48,10 +48,15 @@ def load(
 
 
 @functools.wraps(load)
-def _load_and_summarise(**flags: Any) -> "Panel":
-    panel = load(**flags)
+def load_and_summarise(as_of: str | None = None, **flags: Any) -> "Panel":
+    """Read the prices up to --as-of, and say what was read."""
+    from peermap.data.dates import parse_bound
+
+    # Rows after --as-of are not even screened: they could change how the earlier ones are read.
+    ends = [parse_bound(flags["end"], "--end"), parse_bound(as_of, "--as-of")]
+    panel = load(**flags | {"end": min(filter(None, ends), default=None)})
     say(*panel.summary())
     return panel
 
 
-reads_prices = with_options("panel", _load_and_summarise)
+reads_prices = with_options("panel", load_and_summarise, also=["as_of"])

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,15 +23,19 @@ Out = Annotated[Path | None, typer.Option(help="Folder to write.", show_default=
 
 
 def with_options(
-    name: str, build: Callable[..., Any]
+    name: str, build: Callable[..., Any], also: Sequence[str] = ()
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the flags of `build`, and pass it what `build` returns as `name`."""
+    """Give a command the flags of `build`, and pass it what `build` returns as `name`.
+
+    `build` also sees those of the command's own flags that are named in `also`.
+    """
     shared = inspect.signature(build).parameters
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def run(**flags: Any) -> None:
-            built = build(**{flag: flags.pop(flag) for flag in shared})
+            seen = {flag: flags[flag] for flag in also if flag in flags}
+            built = build(**seen, **{flag: flags.pop(flag) for flag in shared})
             command(**flags, **{name: built})
 
         parameters = [

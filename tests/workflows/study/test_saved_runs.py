@@ -1,5 +1,6 @@
 import errno
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -65,3 +66,13 @@ def test_odd_ids_survive_saving(market, small, tmp_path):
     study = peermap.backtest(returns, **settings)
     assert peermap.load_study(tmp_path).weights.columns.equals(study.weights.columns)
     assert peermap.verify(tmp_path, returns, jobs=1).ok
+
+
+def test_a_folder_of_format_1_still_opens_and_verifies():
+    folder = Path(__file__).with_name("format_1") / "run"
+    study = peermap.load_study(folder)
+    assert study.table["sharpe"].notna().sum() == 11 and study.verdict.sentences
+    result = peermap.verify(folder, jobs=1)
+    assert result.tables["agrees"].all()
+    # The figures and the page, which nothing reads, are left out of the repository.
+    assert {Path(name).suffix for name in result.changed_files} == {".html", ".pdf", ".png"}

@@ -134,7 +134,7 @@ def test_clustered_peers_compete_and_the_planted_count_wins(market, accounts):
         (lambda rows: rows, {"drivers": "salse"}, "Choose from"),
         (lambda rows: rows, {"company": "sim00001"}, "Did you mean SIM00001"),
         (lambda rows: rows, {"test_from": "2030-01-01"}, "after the last snapshot"),
-        (lambda rows: rows, {"as_of": "1990-01-01"}, "on or before"),
+        (lambda rows: rows, {"as_of": "2000-01-10"}, "on or before"),
     ],
 )
 def test_bad_input_names_its_cause(market, accounts, spoil, settings, message):

@@ -1,7 +1,6 @@
 """The record of how a study was run."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -25,7 +24,7 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
     plain = {
         name: value for name, value in settings if name not in HOW_TO_RUN | NOT_PLAIN | PLUGINS
     }
-    levels, source = sample.levels(sample.returns.columns), Path(panel.source)
+    levels = sample.levels(sample.returns.columns)
     manifest = {
         "command": command,
         "settings": plain
@@ -49,7 +48,6 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
         ],
         "data": {
             "source": panel.source,
-            "path": str(source.resolve()) if source.exists() else None,
             "read_with": dict(panel.options),
             "sha256": panel.digest,
             "simulated": is_simulated(sample.returns.columns),

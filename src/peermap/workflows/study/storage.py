@@ -1,6 +1,8 @@
 """Saving a study as a folder, and opening it again. docs/run-folder.md gives the format."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -45,6 +47,12 @@ def save_study(
     verdict = study.verdict
     summary = {key: value for key, value in vars(verdict).items() if key != "tests"}
     details: dict[str, Any] = study.manifest | {"verdict": summary}
+    # As seen from the folder, so that `verify` finds the prices from anywhere.
+    source = Path(details["data"]["source"])
+    with suppress(ValueError):  # on Windows, no path leads to another drive
+        if source.exists():
+            path = os.path.relpath(source.resolve(), folder.resolve())
+            details["data"] = details["data"] | {"path": path}
     with writing_folder(folder, details["command"], details["run"], details) as staging:
         for field, (name, _, dates) in TABLES.items():
             table = getattr(study, field)

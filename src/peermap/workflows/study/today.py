@@ -69,7 +69,7 @@ def weights(returns: Any, *, as_of: Any = None, holdings: Any = None, **settings
     """
     parsed = Settings.parse(settings | {"full_model": False})
     as_of = parse_bound(as_of, "--as-of")
-    panel = read_panel(read_panel(returns), end=as_of)
+    panel = read_panel(returns, end=as_of)
     known = load_sample(panel, parsed)
     held = None if holdings is None else read_holdings(holdings, panel.returns.columns)
     schedule = parsed.schedule(panel.periods_per_year)

@@ -106,8 +106,8 @@ def _panel(study: Study, prices: Any) -> Panel:
         return read_panel(prices)
     if prices is not None:
         return read_panel(prices, **data["read_with"])
-    is_demo = study.manifest["command"] == "demo"
-    source = Path(str(study.folder)) / "prices.csv" if is_demo else data["path"] or data["source"]
+    path = "prices.csv" if study.manifest["command"] == "demo" else data.get("path")
+    source = Path(str(study.folder), path).resolve() if path else data["source"]
     try:
         return read_panel(source, **data["read_with"])
     except (InputError, OSError) as error:

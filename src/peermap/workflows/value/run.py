@@ -92,7 +92,7 @@ def value(
     as_of, test_from = parse_bound(as_of, "--as-of"), parse_bound(test_from, "start")
     search = cluster_search(n_groups, embedder, clusterer, perplexities, options)
     is_asked = any(given is not None for given in (n_groups, embedder, clusterer, perplexities))
-    panel = None if returns is None else read_panel(returns)
+    panel = None if returns is None else read_panel(returns, end=as_of)
     if panel is not None:
         fundamentals = companion(panel, "fundamentals") if fundamentals is None else fundamentals
         industries = companion(panel, "industries") if industries is None else industries
