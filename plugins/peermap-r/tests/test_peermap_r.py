@@ -69,7 +69,7 @@ def test_rtsne_repeats_for_a_seed_from_any_thread():
 
 
 def test_values_cross_unchanged_and_text_stays_text():
-    text = "'); stop(\"ran\") #"
+    text = '\'); stop("ran") #'
     matrix, [echo] = call("function(...) list(...)", BLOBS, text)
     assert np.array_equal(matrix, BLOBS)
     assert echo == text
