@@ -28,8 +28,8 @@ lint: .venv/installed-dev
 parity:
 	replication/parity/run.sh
 
-replication: .venv/installed
-	$(BIN)/python replication/paper/rebuild.py
+replication: .venv/installed-dev
+	replication/rebuild.sh
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

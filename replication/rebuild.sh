@@ -1,0 +1,53 @@
+#!/bin/sh
+# Rebuild the results in replication/ from the public data, which is fetched at first use.
+#   replication/rebuild.sh [PART ...]     parts: paper classification valuation inference parity speed
+# EIKON_INDUSTRIES may name a file of GICS codes for eikon-315, which has no public ones.
+set -eu
+codes=${EIKON_INDUSTRIES:+$(realpath "$EIKON_INDUSTRIES")}
+cd "$(dirname "$0")/.."
+python=.venv/bin/python
+
+paper() {
+    $python replication/paper/rebuild.py ${codes:+--eikon-industries "$codes"}
+}
+
+classification() {
+    folder=replication/classification
+    for script in scoreboard financials; do
+        $python $folder/$script.py sp500 --csv $folder/results/$script-sp500.csv
+        [ -z "$codes" ] || $python $folder/$script.py eikon-315 --industries "$codes" \
+            --csv $folder/results/$script-eikon-315.csv
+    done
+    $python $folder/scoreboard.py simulated --methods default standardised+ward \
+        --csv $folder/results/scoreboard-simulated.csv
+    $python $folder/diagnostics.py sp500
+}
+
+valuation() {
+    $python replication/valuation/run.py sp500
+}
+
+inference() {
+    $python replication/inference/simulate.py
+}
+
+parity() {
+    PEERMAP_PRICES=eikon-315 replication/parity/run.sh --report replication/parity/report.md
+}
+
+speed() {
+    with_r="replication/parity/with-r.sh python -m"
+    $with_r replication.speed.study eikon-315 ${codes:+--industries "$codes"}
+    $with_r replication.speed.market specc
+    $python -m replication.speed.market map
+    $python -m replication.speed.growth
+    $python -m replication.speed.shortcut sp500 eikon-315 --reference-maps 9
+    for script in classify value reading; do
+        $python replication/speed/$script.py >replication/speed/results/$script.txt
+    done
+}
+
+[ $# -gt 0 ] || set -- paper classification valuation inference parity speed
+for part; do
+    $part
+done
