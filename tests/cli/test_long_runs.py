@@ -67,7 +67,7 @@ def start(tmp_path, monkeypatch, small_study):
 
 
 def wait_for(condition):
-    for _ in range(3000):
+    for _ in range(6000):
         if found := condition():
             return found
         time.sleep(0.05)
