@@ -44,7 +44,7 @@ def _market(
 
     panel = None
     if prices is not None:
-        panel = load_and_summarise(as_of=as_of, prices=prices, **reading)  # type: ignore[call-arg]
+        panel = load_and_summarise(as_of=as_of, prices=prices, **reading)
     elif any(flag is not None for flag in reading.values()):
         raise InputError("Flags for reading prices need PRICES. To date features, use --as-of.")
     return {

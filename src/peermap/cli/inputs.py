@@ -54,7 +54,8 @@ def load_and_summarise(as_of: str | None = None, **flags: Any) -> "Panel":
 
     # Rows after --as-of are not even screened: they could change how the earlier ones are read.
     ends = [parse_bound(flags["end"], "--end"), parse_bound(as_of, "--as-of")]
-    panel = load(**flags | {"end": min(filter(None, ends), default=None)})
+    flags["end"] = min(filter(None, ends), default=None)
+    panel = load(**flags)
     say(*panel.summary())
     return panel
 

@@ -24,7 +24,9 @@ from peermap.cli.options import (
 
 DATA, GROUPS, WINDOWS = "Data", "Making groups", "Windows, in rows of returns"
 TRADING, RIVALS, RUNNING = "Trading", "Rivals and inference", "Running"
-Text, Count, Names = str | None, int | None, list[str] | None
+Text = str | None
+Count = int | None
+Names = list[str] | None
 
 
 def _flag(panel: str, text: str, default: str | bool = False, *names: str) -> Any:

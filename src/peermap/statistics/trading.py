@@ -15,7 +15,7 @@ def after_costs(returns: Floats, turnover: Floats, cost: float) -> Floats:
 
 def wealth(returns: Floats) -> Floats:
     """What one unit grows to along axis 0. A loss of everything is final."""
-    return np.cumprod(np.maximum(1 + returns, 0), axis=0)
+    return np.maximum(1 + returns, 0).cumprod(axis=0)
 
 
 def drawdown(returns: Floats) -> Floats:

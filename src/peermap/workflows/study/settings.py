@@ -96,9 +96,10 @@ class Settings(BaseModel):
     def schedule(self, periods_per_year: int) -> Schedule:
         """The windows in rows. By default they span the paper's years at any frequency."""
         training = self.training or 5 * periods_per_year
-        rebalance = self.rebalance
-        if isinstance(rebalance, str):
-            rebalance = max(1, round(periods_per_year / TRADES_A_YEAR[rebalance]))
+        if isinstance(self.rebalance, str):
+            rebalance = max(1, round(periods_per_year / TRADES_A_YEAR[self.rebalance]))
+        else:
+            rebalance = self.rebalance
         return Schedule(
             training=training,
             validation=self.validation or max(periods_per_year, 2),
