@@ -89,9 +89,9 @@ class Settings(BaseModel):
         try:
             return cls(**{**(preset or {}), **chosen})
         except ValidationError as error:
-            name = error.errors()[0]["loc"][0]
-            faults = [fault["msg"] for fault in error.errors() if fault["loc"][0] == name]
-            raise InputError(f"{name} cannot be {given[str(name)]!r}. {faults[0]}.") from None
+            fault = error.errors()[0]
+            name = str(fault["loc"][0])
+            raise InputError(f"{name} cannot be {given[name]!r}. {fault['msg']}.") from None
 
     def schedule(self, periods_per_year: int) -> Schedule:
         """The windows in rows. By default they span the paper's years at any frequency."""
