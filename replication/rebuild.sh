@@ -41,6 +41,7 @@ speed() {
     $with_r replication.speed.market specc
     $python -m replication.speed.market map
     $python -m replication.speed.growth
+    $python -m replication.speed.commands
     $python -m replication.speed.shortcut sp500 eikon-315 --reference-maps 9
     for script in classify value reading; do
         $python replication/speed/$script.py >replication/speed/results/$script.txt

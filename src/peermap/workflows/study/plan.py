@@ -17,6 +17,9 @@ from peermap.registry import Maker
 from peermap.workflows.study.sample import Refit, Sample
 from peermap.workflows.study.settings import PAPER_GROUPS, PAPER_PERPLEXITIES, Settings
 
+# Under this many candidates times companies squared, the built-ins finish before workers start.
+SMALL_WORK = 1_000_000
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -33,7 +36,12 @@ class Plan:
 
     @property
     def workers(self) -> Workers:
-        return Workers(self.settings.jobs, self.settings.scheduler, self.settings.progress)
+        settings, search = self.settings, self.search
+        candidates = search.candidates_per_count * len(search.n_groups) * settings.seeds
+        work = candidates * sum(len(refit.companies) ** 2 for refit in self.refits)
+        is_small = work < SMALL_WORK and all(p.origin.startswith("peermap ") for p in self.plugins)
+        jobs = 1 if settings.jobs is None and is_small else settings.jobs
+        return Workers(jobs, settings.scheduler, settings.progress)
 
     @property
     def cache(self) -> Cache | None:
