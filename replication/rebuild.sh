@@ -13,6 +13,9 @@ paper() {
 
 classification() {
     folder=replication/classification
+    # The scripts refuse to write over a file.
+    rm -f $folder/results/*-sp500.csv $folder/results/*-simulated.csv
+    [ -z "$codes" ] || rm -f $folder/results/*-eikon-315.csv
     for script in scoreboard financials; do
         $python $folder/$script.py sp500 --csv $folder/results/$script-sp500.csv
         [ -z "$codes" ] || $python $folder/$script.py eikon-315 --industries "$codes" \
