@@ -54,3 +54,12 @@ def test_a_company_with_no_price_is_never_bought(market, small):
     trades = today.trades.set_index("company")["trade"]
     assert trades[dead] == 0 and (trades.drop(dead) > 0).all()
     assert today.rebalanced == returns.index[199]
+
+
+def test_holdings_that_differ_only_in_cash_are_another_run(market, small, tmp_path):
+    holdings = pd.Series({market.returns.columns[0]: 100.0, "cash": 50.0}, name="value")
+    peermap.weights(market.returns, holdings=holdings, **small, out=tmp_path)
+    with pytest.raises(peermap.InputError, match="holds another run"):
+        peermap.weights(
+            market.returns, holdings=holdings.replace(50.0, 900.0), **small, out=tmp_path
+        )

@@ -76,7 +76,7 @@ def weights(returns: Any, *, as_of: Any = None, holdings: Any = None, **settings
     schedule.test_blocks(len(known.returns), shortest_test=0)
     sample = _with_next_day(known)
     plan = make_plan(sample, parsed, schedule, schedule.test_blocks(len(sample.returns), 1)[-1:])
-    manifest = describe("weights", plan, known, held and held.amounts)
+    manifest = describe("weights", plan, known, held and [held.amounts, held.wealth])
     folder = parsed.out and claim_folder(parsed.out, "weights", manifest["run"])
 
     refit, market, decisions = plan.refits[0], sample.market, decide_refits(plan, parsed.seed)
