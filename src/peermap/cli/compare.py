@@ -8,7 +8,7 @@ import typer
 
 from peermap.cli import options
 from peermap.cli.console import say, show_table
-from peermap.cli.grouping_flags import Clusterers, Embedders, names, reads_evidence, reads_search
+from peermap.cli.grouping_flags import Clusterers, Embedders, reads_evidence, reads_search
 
 HEADINGS = {
     "Fit on the next period, ± a standard error; the ratio is to the last of as many groups": {
@@ -53,8 +53,10 @@ def compare(
     """
     from peermap.workflows import compare as workflow
 
-    entrants = names(methods)
-    if steps := [step for step in (names(embedder), names(clusterer)) if step]:
+    entrants = options.parse_names(methods)
+    if steps := [
+        step for step in (options.parse_names(embedder), options.parse_names(clusterer)) if step
+    ]:
         entrants = [*map("+".join, product(*steps)), *(entrants or ["default"])]
     result = workflow.compare(
         **evidence,

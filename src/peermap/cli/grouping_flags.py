@@ -21,11 +21,6 @@ Embedders = Annotated[str | None, typer.Option(help="One or more, as tsne,pca.")
 Clusterers = Annotated[str | None, typer.Option(help="One or more, as specc,ward.")]
 
 
-def names(text: str | None) -> list[str] | None:
-    """Split a flag's value at its commas."""
-    return None if text is None else [name.strip() for name in text.split(",")]
-
-
 def _market(
     prices: str | None,
     industries: options.Industries = None,
@@ -80,7 +75,11 @@ def _steps(
     embedder: Embedders = None,
     clusterer: Clusterers = None,
 ) -> dict[str, Any]:
-    return {"method": method, "embedder": names(embedder), "clusterer": names(clusterer)}
+    return {
+        "method": method,
+        "embedder": options.parse_names(embedder),
+        "clusterer": options.parse_names(clusterer),
+    }
 
 
 def _search(

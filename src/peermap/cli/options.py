@@ -50,6 +50,11 @@ def with_options(
     return decorate
 
 
+def parse_names(text: str | None) -> list[str] | None:
+    """Split a flag's value at its commas."""
+    return None if text is None else [name.strip() for name in text.split(",")]
+
+
 def parse_counts(text: str) -> list[int]:
     """Turn ``2-5,10`` into ``[2, 3, 4, 5, 10]``."""
     from peermap.core.limits import MAX_COMPANIES

@@ -17,6 +17,7 @@ from peermap.cli.options import (
     Seed,
     parse_assignments,
     parse_counts,
+    parse_names,
     parse_numbers,
     parse_value,
     with_options,
@@ -98,4 +99,4 @@ takes_settings = with_options("settings", _settings)
 
 
 def _names(flags: Names) -> Names:
-    return [name.strip() for flag in flags for name in flag.split(",")] if flags else None
+    return parse_names(",".join(flags)) if flags else None

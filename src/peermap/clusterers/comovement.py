@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
 from peermap.clusterers.ward import centred_gram, cut, own_axes, ward_tree
 from peermap.core.compiled import kernel
-from peermap.core.errors import InputError
+from peermap.core.counts import check_count
 from peermap.core.groups import renumber
 from peermap.core.protocols import Floats, Labels
 
@@ -33,8 +32,7 @@ class Comovement:
     starts: int = 16
 
     def __post_init__(self) -> None:
-        if not isinstance(self.starts, Integral) or self.starts < 1:
-            raise InputError(f"starts must be a whole number from 1, not {self.starts!r}.")
+        check_count(self.starts, "starts")
 
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
         gram, points = centred_gram(points), own_axes(points)

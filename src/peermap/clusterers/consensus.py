@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
 from peermap.clusterers.kmeans import KMeans
 from peermap.clusterers.ward import Ward, own_axes
-from peermap.core.errors import InputError
+from peermap.core.counts import check_count
 from peermap.core.protocols import Floats, Labels
 
 
@@ -22,8 +21,7 @@ class Consensus:
     runs: int = 20
 
     def __post_init__(self) -> None:
-        if not isinstance(self.runs, Integral) or self.runs < 1:
-            raise InputError(f"runs must be a whole number from 1, not {self.runs!r}.")
+        check_count(self.runs, "runs")
 
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
         points = own_axes(points)

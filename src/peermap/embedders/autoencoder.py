@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from peermap.core.counts import check_count
 from peermap.core.protocols import Floats
-from peermap.embedders.pca import Factors, check_count, fit_factors
+from peermap.embedders.pca import Factors, fit_factors
 
 HELD_OUT_SHARE = 0.2
 WEIGHT_DECAY = 1e-5

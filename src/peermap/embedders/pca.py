@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from peermap.core.counts import check_count
 from peermap.core.errors import InputError
 from peermap.core.protocols import Floats
 
@@ -122,12 +123,6 @@ def remove_factors(returns: Floats, n_factors: int) -> Floats:
             "companies leaves nothing. Remove fewer."
         )
     return returns - fit_factors(returns, n_factors).reconstruct(returns)
-
-
-def check_count(value: Any, name: str, least: int = 1) -> None:
-    """Refuse a setting that is not a whole number of at least `least`."""
-    if not isinstance(value, Integral) or value < least:
-        raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")
 
 
 def _principal_axes(centred: Floats, count: int) -> Floats:

@@ -1,11 +1,12 @@
 """t-SNE on openTSNE, with the defaults of R's Rtsne."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from peermap.core.counts import check_count
 from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count, largest_perplexity
 from peermap.core.protocols import Floats
@@ -42,9 +43,7 @@ class TSNE:
 
     def __post_init__(self) -> None:
         for name in ("dimensions", "initial_dimensions", "steps"):
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or value < 1:
-                raise InputError(f"t-SNE's {name} must be a whole number from 1, not {value!r}.")
+            check_count(getattr(self, name), f"t-SNE's {name}")
         for name in ("perplexity", "learning_rate", "exaggeration"):
             value = getattr(self, name)
             if not isinstance(value, Real) or not 1 <= float(value) < np.inf:

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
+from peermap.core.counts import check_count
 from peermap.core.errors import InputError
 from peermap.embedders.features import scale_table, to_features
-from peermap.embedders.pca import check_count
 from peermap.registry import Maker
 from peermap.workflows.classify.closeness import confidence
 from peermap.workflows.classify.evidence import Snapshot, Universe

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from peermap.core.counts import check_count, read_counts
 from peermap.core.errors import InputError
 from peermap.data.company_tables import Industries, read_industries
-from peermap.embedders.pca import check_count
 from peermap.engine.workers import Workers
 from peermap.registry import Maker
 from peermap.report.folder import claim_folder, run_id, write_csv, writing_folder
 from peermap.workflows.classify.evidence import Evidence, Snapshot, Universe
-from peermap.workflows.classify.method import Method, read_counts
+from peermap.workflows.classify.method import Method
 from peermap.workflows.classify.refit import Classifier
 
 COMPANIES_A_GROUP = 10

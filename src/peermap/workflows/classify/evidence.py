@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from peermap.core.counts import check_count
 from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
 from peermap.core.protocols import Flags
@@ -107,9 +108,9 @@ class Evidence:
         """Read and check the arguments that `classify`, `peers` and `compare` share."""
         if not (isinstance(feature_weight, Real) and 0 <= float(feature_weight) <= 1):
             raise InputError(f"feature_weight runs from 0 to 1, not {feature_weight!r}.")
-        pca.check_count(remove_factors, "remove_factors", least=0)
+        check_count(remove_factors, "remove_factors", least=0)
         if training is not None:
-            pca.check_count(training, "training", least=MIN_RETURNS)
+            check_count(training, "training", least=MIN_RETURNS)
         if returns is None and (remove_factors or training):
             raise InputError("remove_factors and training apply to returns, and none were given.")
         date = parse_bound(as_of, "as_of")

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from peermap.core.counts import check_count
 from peermap.core.errors import InputError
 from peermap.core.limits import largest_perplexity
 from peermap.embedders.features import FEATURES
-from peermap.embedders.pca import check_count
 from peermap.engine.candidates import Search
 from peermap.registry import Maker, load_catalogue
 from peermap.registry.catalogue import plain_name
@@ -69,14 +68,6 @@ class Method:
         search = Search(embedders, clusterers, tuple(counts), self.restarts)
         search.check(n_companies)
         return search
-
-
-def read_counts(n_groups: Any) -> list[int]:
-    """The distinct numbers of groups in a number or a collection of numbers, in order."""
-    counts = list(n_groups) if np.iterable(n_groups) else [n_groups]
-    if not counts or not all(isinstance(count, Integral) and int(count) >= 1 for count in counts):
-        raise InputError(f"n_groups must be one or more whole numbers from 1, not {n_groups!r}.")
-    return sorted(set(map(int, counts)))
 
 
 def _shown(spec: Any) -> str:

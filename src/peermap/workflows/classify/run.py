@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from peermap.core.counts import check_count, read_counts
 from peermap.core.errors import InputError
 from peermap.data.company_tables import read_industries
-from peermap.embedders.pca import check_count
 from peermap.engine.workers import Workers
 from peermap.registry import Maker
 from peermap.report.folder import claim_folder, run_id
 from peermap.workflows.classify.evidence import MIN_RETURNS, Evidence
 from peermap.workflows.classify.fitting import workers_for
-from peermap.workflows.classify.method import PAPER_PERPLEXITY, Method, read_counts
+from peermap.workflows.classify.method import PAPER_PERPLEXITY, Method
 from peermap.workflows.classify.refit import Classifier
 from peermap.workflows.classify.result import Classification
 from peermap.workflows.classify.storage import read_previous, write_classification

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from peermap.benchmarks.shuffled import shuffle
+from peermap.core.counts import check_count, read_counts
 from peermap.core.errors import InputError, PluginError
 from peermap.core.plugin import Plugin
 from peermap.core.protocols import Floats
@@ -167,8 +168,8 @@ def _test_scores(
 ) -> Floats:
     """Scores of the winner, of one group, and of the shuffles."""
     winner = pd.factorize(groups[test.features.index])[0]
-    random = np.random.default_rng(derive_seed(seed, "shuffles"))
-    rows = np.array([winner, 0 * winner, *(random.permutation(winner) for _ in range(shuffles))])
+    shuffled = shuffle(np.tile(winner, (shuffles, 1)), derive_seed(seed, "shuffles"))
+    rows = np.array([winner, 0 * winner, *shuffled])
     batches = np.array_split(rows, 1 + len(rows) // 25)
     tasks = [(objective, test, batch) for batch in batches]
     scores, causes = zip(*workers.map(score_groupings, tasks, len(tasks), "Testing"), strict=True)
@@ -203,14 +204,11 @@ def _check_objective(objective: Plugin, is_table: bool, minimise: bool) -> None:
 
 def _check_counts(**counts: int | None) -> None:
     for name, count in counts.items():
-        if count is not None and (not isinstance(count, Integral) or count < 1):
-            raise InputError(f"`{name}` must be a whole number from 1, not {count!r}.")
+        if count is not None:
+            check_count(count, f"`{name}`")
 
 
 def _group_counts(n_groups: int | Iterable[int] | None, n_companies: int) -> tuple[int, ...]:
     if n_groups is None:
         return tuple(range(2, max(2, min(MOST_GROUPS_BY_DEFAULT, n_companies // 3)) + 1))
-    counts = list(n_groups) if isinstance(n_groups, Iterable) else [n_groups]
-    for count in counts:
-        _check_counts(n_groups=count)
-    return tuple(sorted({int(count) for count in counts}))
+    return tuple(read_counts(n_groups))

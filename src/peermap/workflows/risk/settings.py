@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from peermap.core.counts import check_count
 from peermap.core.errors import InputError
-from peermap.embedders.pca import MATRICES, check_count
+from peermap.embedders.pca import MATRICES
 
 REPRESENTATIONS = ("pca", "autoencoder")
 FORMATION_YEARS = 5

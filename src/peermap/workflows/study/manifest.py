@@ -24,7 +24,7 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
     plain = {
         name: value for name, value in settings if name not in HOW_TO_RUN | NOT_PLAIN | PLUGINS
     }
-    levels = sample.levels(sample.returns.columns)
+    levels, digest = sample.levels(sample.returns.columns), panel.digest
     manifest = {
         "command": command,
         "settings": plain
@@ -49,7 +49,7 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
         "data": {
             "source": panel.source,
             "read_with": dict(panel.options),
-            "sha256": panel.digest,
+            "sha256": digest,
             "simulated": is_simulated(sample.returns.columns),
             "companies": sample.returns.shape[1],
             "dates": [_day(dates[0]), _day(dates[-1])],
@@ -62,7 +62,7 @@ def describe(command: str, plan: Plan, sample: Sample, *inputs: Any) -> dict[str
     codes = [levels, sample.industries and sample.industries.table]
     run = run_id(
         [manifest[key] for key in ("settings", "schedule", "plugins")],
-        [panel.digest, plan.code, codes, sample.membership, sample.risk_free],
+        [digest, plan.code, codes, sample.membership, sample.risk_free],
         [sample.corrections.table, *inputs],
     )
     return manifest | {"run": run}
