@@ -1,5 +1,7 @@
 """The command line. Commands are thin: they parse flags, call the API and print."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -38,6 +40,10 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Data and plugins": [check.check, fetch.fetch, plugins.plugins],
 }
 
+# Loading the libraries makes about half a million objects that live to the end. At its usual
+# threshold, of some hundreds of new objects, the garbage collector searches them over and over.
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for heading, commands in COMMANDS.items():
     for command in commands:
@@ -61,6 +67,8 @@ def root(
 
 def main() -> None:
     """Run a command; bad input ends in status 2 and its cause, never a traceback."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Python would otherwise search them several times more as it ends
     # Redirected output may have a narrow code page, as on Windows, which lacks some letters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
