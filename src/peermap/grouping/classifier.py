@@ -27,7 +27,6 @@ from peermap.registry.method import Method
 
 PEERS_KEPT = 10
 MOST_GROUPS_TRIED = 30
-FEWEST_COMPANIES_A_GROUP = 3
 FEW_RETURNS = 100
 
 
@@ -160,7 +159,7 @@ class Classifier:
 
     def _grid(self, n_companies: int, points: Points) -> Grid:
         """The candidates whose number of groups can meet the bounds."""
-        grid = self.method.grid(n_companies, _usual_counts(n_companies))
+        grid = self.method.grid(n_companies, fitting.usual_counts(n_companies, MOST_GROUPS_TRIED))
         established = points.universe.established
         faults = {
             count: self._shape(count).fault(int(established.sum()), len(established))
@@ -211,11 +210,6 @@ def _code_names(
 def _with_codes(labels: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     codes = dataset.industry_levels(labels.index)
     return labels.join(codes.drop(columns=labels.columns, errors="ignore"))
-
-
-def _usual_counts(n_companies: int) -> range:
-    most = min(MOST_GROUPS_TRIED, n_companies // FEWEST_COMPANIES_A_GROUP)
-    return range(2, max(most, 2) + 1)
 
 
 def _for_screening(grid: Grid) -> Grid:

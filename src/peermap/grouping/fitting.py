@@ -28,6 +28,13 @@ from peermap.registry.method import Preparation
 
 PEER_R2 = Plugin("objective", "peer-r2", PeerR2(), origin="peermap")
 SILHOUETTE = Plugin("objective", "silhouette", Silhouette(), origin="peermap")
+FEWEST_COMPANIES_A_GROUP = 3
+
+
+def usual_counts(n_companies: int, most: int) -> range:
+    """The numbers of groups to choose among if the user gives none: from 2 up to `most`."""
+    most = min(most, n_companies // FEWEST_COMPANIES_A_GROUP)
+    return range(2, max(most, 2) + 1)
 
 
 def training_rows(dataset: Dataset, training: int | None) -> int:

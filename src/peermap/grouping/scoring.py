@@ -29,7 +29,7 @@ from peermap.statistics.quality import (
 USUAL_COUNTS = (10, 25)
 USUAL_LEVELS = 2
 NEAR_COUNT = 0.1
-FEWEST_COMPANIES_A_GROUP = 4
+FEWEST_COMPANIES_A_SCORED_GROUP = 4
 
 # The groups that were in force on some days, and those days' returns.
 Spell = tuple[pd.Series, pd.DataFrame]
@@ -84,7 +84,7 @@ def match_granularities(
         counts = _snapped(counts, sizes.tolist())
     sizes = sizes[sizes.isin(counts)] if counts else sizes.head(USUAL_LEVELS)
     if not counts and sizes.empty:
-        most = max(len(companies) // FEWEST_COMPANIES_A_GROUP, 2)
+        most = max(len(companies) // FEWEST_COMPANIES_A_SCORED_GROUP, 2)
         counts = sorted({min(count, most) for count in USUAL_COUNTS})
     coded = levels[sizes.index].dropna()
     if len(coded) < MIN_COMPANIES:
