@@ -58,6 +58,11 @@ class Plugin:
         return f"The {self.kind} '{self.label}' ({self.origin})"
 
     @property
+    def is_built_in(self) -> bool:
+        """Whether it comes with peermap, so that all that it depends on is known."""
+        return self.origin.startswith("peermap ")
+
+    @property
     def is_batched(self) -> bool:
         """Whether a portfolio model can work from means and covariances."""
         return isinstance(self.instance, BatchedPortfolioModel) and not self.weights_companies

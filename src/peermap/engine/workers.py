@@ -1,6 +1,7 @@
 """Running tasks here, in local processes or on a Dask cluster, with identical results."""
 
 import functools
+import gc
 import os
 import threading
 import time
@@ -10,14 +11,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
-import joblib
-import scipy.linalg  # noqa: F401  (loads its BLAS now, so that the thread limit reaches it)
-from rich.console import Console
-from rich.progress import track
-from threadpoolctl import threadpool_limits
-
 from peermap.core.errors import InputError, PeermapError
+from peermap.core.threads import one_thread
 from peermap.engine.cluster import run_on_cluster
+
+# Python looks for garbage after every 700 new objects, which slows the loading of libraries.
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 Answer = TypeVar("Answer")
 
@@ -47,41 +46,64 @@ class Workers:
     def map(
         self, function: Callable[..., Answer], tasks: Iterable[tuple], total: int, title: str
     ) -> Iterator[Answer]:
-        """Yield ``function(*task)`` for each of `total` tasks, in order, taking them lazily."""
-        if self.scheduler:
-            # A partial is opaque to Dask, which would otherwise rebuild our dataclasses.
-            calls = (functools.partial(_on_one_thread, function, *task) for task in tasks)
-            results = run_on_cluster(self.scheduler, calls)
-        else:
-            results = self._on_this_machine(function, tasks)
-        with closing(results) as running:
-            console = Console(stderr=True)
-            yield from track(
-                running, f"{title:<28}", total, console=console, disable=not self.progress
-            )
+        """Yield ``function(*task)`` for each of `total` tasks, in order, taking them lazily.
 
-    def _on_this_machine(
-        self, function: Callable[..., Answer], tasks: Iterable[tuple]
-    ) -> Generator[Answer, None, None]:
-        cores = joblib.cpu_count()
-        jobs = cores if self.jobs in (None, -1) else min(self.jobs or cores, 4 * cores)
-        with joblib.parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_stop_with_parent, initargs=(os.getpid(),)
-        ):
-            parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
-        try:
-            yield from parallel(joblib.delayed(_on_one_thread)(function, *task) for task in tasks)
-        except BrokenExecutor as error:
-            raise PeermapError(
-                "A worker process died. Either memory ran out, or a plugin crashed or could not "
-                "be sent to it. `jobs=1` shows which."
-            ) from error
+        Local processes begin at once, so the caller can do other work before it takes the answers.
+        """
+        # A partial is opaque to Dask, which would otherwise rebuild our dataclasses.
+        calls = (functools.partial(_on_one_thread, function, *task) for task in tasks)
+        if self.scheduler:
+            answers = run_on_cluster(self.scheduler, calls)
+        elif self.jobs == 1:
+            answers = (call() for call in calls)
+        else:
+            answers = _start_in_processes(calls, self.jobs)
+        return self._collect(answers, total, title)
+
+    def _collect(
+        self, answers: Generator[Answer, None, None], total: int, title: str
+    ) -> Iterator[Answer]:
+        with closing(answers):
+            try:
+                yield from _with_bar(answers, total, title) if self.progress else answers
+            except BrokenExecutor as error:
+                raise PeermapError(
+                    "A worker process died. Either memory ran out, or a plugin crashed or could "
+                    "not be sent to it. `jobs=1` shows which."
+                ) from error
+
+
+def _with_bar(answers: Iterable[Answer], total: int, title: str) -> Iterable[Answer]:
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(answers, f"{title:<28}", total, console=Console(stderr=True))
+
+
+def _start_in_processes(
+    calls: Iterable[Callable[[], Answer]], jobs: int | None
+) -> Generator[Answer, None, None]:
+    import joblib
+
+    cores = joblib.cpu_count()
+    n_processes = cores if jobs is None or jobs == -1 else min(jobs, 4 * cores)
+    with joblib.parallel_config(
+        "loky", inner_max_num_threads=1, initializer=_set_up_worker, initargs=(os.getpid(),)
+    ):
+        parallel = joblib.Parallel(
+            n_processes, return_as="generator", batch_size=1, max_nbytes=None
+        )
+    return parallel(joblib.delayed(call)() for call in calls)
 
 
 def _on_one_thread(function: Callable[..., Answer], *arguments: object) -> Answer:
-    # BLAS rounds differently on different numbers of threads, and t-SNE magnifies that.
-    with threadpool_limits(1):
+    with one_thread():
         return function(*arguments)
+
+
+def _set_up_worker(parent: int) -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    _stop_with_parent(parent)
 
 
 def _stop_with_parent(parent: int) -> None:

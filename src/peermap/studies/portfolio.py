@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from peermap.core.errors import PluginError
+from peermap.core.threads import one_thread
 from peermap.data.holdings import Holdings
 from peermap.data.notes import listed
 from peermap.engine.walk_forward import Period, keep_paused, walk_forward
@@ -114,7 +114,7 @@ def next_portfolio(plan: Plan, holdings: Holdings | None) -> Portfolio:
     labels = form_strategies(replace(plan, benchmarks=()), decisions, no_shuffles, seed)[AUTO]
     periods = list(map(Period, plan.periods, labels))
     market = open_market(dataset, plan.facts(), with_next_day=True)
-    with threadpool_limits(1):  # as in a backtest's workers, to get the same bits
+    with one_thread():  # as in a backtest's workers, to get the same bits
         track = walk_forward(market, periods, plan.model, plan.terms)
     if np.isnan(track.expected[-1, 0]):
         causes = track.causes[-1:]
