@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError
-from peermap.core.protocols import Flags, Floats, Labels
+from peermap.core.protocols import Flags, Labels
 
 # This many companies, and this share of the trading ones, do not stop together by chance.
 FEWEST_ON_AN_EXCHANGE = 3
@@ -31,8 +31,9 @@ def closed_days(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFrame:
     `returns` include the moves across gaps. An exchange shows itself as companies that stop
     together and also did so last time, or as all the ids with one suffix, such as ``.HK``.
     """
-    missing = returns.isna().to_numpy()
-    is_listed = np.logical_or.accumulate(np.abs(returns.to_numpy()) > 0, axis=0)
+    missing = np.isnan(returns.to_numpy())
+    moves = ~missing & (returns.to_numpy() != 0)
+    is_listed = np.logical_or.accumulate(moves, axis=0)
     exchanges, _ = pd.factorize(_suffixes(returns.columns))
     longest = periods_per_year // 25  # a fortnight
     closed = np.zeros(missing.shape, bool)
@@ -48,20 +49,18 @@ def closed_days(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFrame:
         holidays = _shared_stops(stopped[away], stopped_before[away], fewest)
         suffix_is_shut = (exchanges >= 0) & ~np.isin(exchanges, exchanges[trading])
         closed[row] = away & (np.isin(stopped, holidays) | suffix_is_shut)
-    closed |= _padded_holidays(returns.to_numpy(), exchanges, is_listed)
+    closed |= _padded_holidays(moves, is_listed & ~moves & ~missing, exchanges)
     return pd.DataFrame(closed, returns.index, returns.columns)
 
 
-def _padded_holidays(returns: Floats, exchanges: Labels, is_listed: Flags) -> Flags:
+def _padded_holidays(moves: Flags, repeats: Flags, exchanges: Labels) -> Flags:
     """Where every id with one suffix, or with none, repeats its price while others move."""
-    repeats = (returns == 0) & is_listed
-    moves = np.abs(returns) > 0
-    padded = np.zeros(returns.shape, bool)
+    padded = np.zeros(moves.shape, bool)
     for exchange in np.unique(exchanges):
         own = exchanges == exchange
-        is_still = (repeats[:, own].sum(axis=1) >= FEWEST_IN_A_COUNTRY) & ~moves[:, own].any(axis=1)
-        is_shut = is_still & moves.any(axis=1)
-        padded[:, own] = repeats[:, own] & is_shut[:, None]
+        rows = moves.any(axis=1) & ~(moves & own).any(axis=1)
+        still = repeats[rows] & own
+        padded[rows] |= still & (still.sum(axis=1, keepdims=True) >= FEWEST_IN_A_COUNTRY)
     return padded
 
 

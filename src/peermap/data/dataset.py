@@ -61,6 +61,11 @@ class Dataset:
     def has_returns(self) -> bool:
         return self.panel is not None
 
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        """Those of the returns."""
+        return pd.DatetimeIndex([]) if self.panel is None else self.panel.returns.index
+
     @cached_property
     def returns(self) -> pd.DataFrame:
         """What a position earns, dates by companies.
@@ -327,14 +332,14 @@ def read_dataset(
 
 
 def _with_rate(dataset: Dataset, source: TableSource | float) -> Dataset:
-    risk_free = read_risk_free(source, dataset.returns.index, dataset.periods_per_year)
+    risk_free = read_risk_free(source, dataset.dates, dataset.periods_per_year)
     rate = float(source) if isinstance(source, int | float) else describe(source)
     return replace(dataset, risk_free=risk_free, rate=rate)
 
 
 def _last_date(dataset: Dataset) -> pd.Timestamp | None:
     """The last of the prices or the fundamentals; features count only where there is neither."""
-    dates = list(dataset.returns.index[-1:])
+    dates = list(dataset.dates[-1:])
     if dataset.fundamentals is not None and "as_of" in dataset.fundamentals:
         dates.append(dataset.fundamentals["as_of"].max())
     if not dates and dataset.features is not None and "as_of" in dataset.features:

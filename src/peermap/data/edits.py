@@ -31,25 +31,24 @@ def make_edits(
             hindsight[held] = np.where(has_no_price[held], np.nan, 0.0)
             hindsight[settled] = hold.booked
 
-    spans_a_gap = returns.isna().to_numpy()
+    is_changed = (earned != printed) & ~(np.isnan(earned) & has_no_price)
+    cells = np.nonzero(paused | is_changed | (np.abs(earned) > limits))
+    is_capped = np.abs(earned[cells]) > limits[cells]
+    capped = np.where(is_capped, np.sign(earned[cells]) * limits[cells], earned[cells])
+    spans_a_gap = np.isnan(returns.to_numpy()[cells])
 
     def for_comparing(values: np.ndarray) -> np.ndarray:
-        return np.where(is_closed, 0.0, np.where(spans_a_gap, np.nan, values))
+        return np.where(is_closed[cells], 0.0, np.where(spans_a_gap, np.nan, values))
 
-    is_capped = np.abs(earned) > limits
-    capped = np.where(is_capped, np.sign(earned) * limits, earned)
-    is_changed = (earned != printed) & ~(np.isnan(earned) & has_no_price)
-    rows, columns = np.nonzero(paused | is_capped | is_changed)
-    cells = pd.MultiIndex([returns.index, returns.columns], [rows, columns])
     views = {
-        "earned": earned,
+        "earned": earned[cells],
         "compared": for_comparing(capped),
-        "closed": is_closed,
-        "paused": paused,
-        "earned_in_hindsight": hindsight,
-        "compared_in_hindsight": for_comparing(hindsight),
+        "closed": is_closed[cells],
+        "paused": paused[cells],
+        "earned_in_hindsight": hindsight[cells],
+        "compared_in_hindsight": for_comparing(hindsight[cells]),
     }
-    return pd.DataFrame({name: view[rows, columns] for name, view in views.items()}, cells)
+    return pd.DataFrame(views, pd.MultiIndex([returns.index, returns.columns], cells))
 
 
 def edits_within(edits: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

@@ -177,10 +177,10 @@ def read_industries(
         spells = pd.DataFrame({"start": text.get(start, ""), "end": text.get(end, "")}, text.index)
         text = text.drop(columns=[start, end], errors="ignore")
         column = table.find(column, "column")
-        codes, labels = _choose(_values(text), column)
-        table.give("codes", codes)
+        values = _values(text)
+        codes, labels = _choose(values, column)
         table.give("labels", *labels)
-        table.give("codes", *_other_codes(_values(text), codes, column))
+        table.give("codes", codes, *_other_codes(values, codes, column))
         return replace(_interpret(text, parse_dates(spells), column), roles=str(table.roles))
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 NAMED_IN_A_WARNING = 3
 NAMED_IN_A_DIGEST = 2
 
@@ -43,6 +46,16 @@ class Note:
 
     def __str__(self) -> str:
         return self.brief(None)
+
+
+def iso_days(dates: pd.DatetimeIndex) -> list[str]:
+    """The dates as YYYY-MM-DD."""
+    return list(np.datetime_as_string(dates.to_numpy(), unit="D").tolist())
+
+
+def on_days(dates: pd.DatetimeIndex) -> list[Place]:
+    """A place for each date, which concerns all companies."""
+    return [Place(day, days=(day,)) for day in iso_days(dates)]
 
 
 def flag(text: str, items: Sequence[str]) -> list[Note]:

@@ -16,7 +16,7 @@ from peermap.core.types import DateLike, PathName
 from peermap.data import public
 from peermap.data.calendars import FREQUENCIES, closed_days, compounded
 from peermap.data.edits import edited, edits_within, make_edits
-from peermap.data.notes import Note
+from peermap.data.notes import Note, iso_days
 from peermap.data.prints import ordinary_limits
 from peermap.data.readers.columns import Choices, showing
 from peermap.data.readers.dates import parse_bound
@@ -122,11 +122,12 @@ class Panel:
     def digest(self) -> str:
         """SHA-256 of the ids, dates and returns."""
         returns = self.bridged
-        labels = [list(returns.columns), list(returns.index.strftime("%Y-%m-%d"))]
+        labels = [list(returns.columns), iso_days(returns.index)]
         digest = hashlib.sha256(json.dumps(labels).encode())
         # NaN and 0 each have several bit patterns.
-        values = np.nan_to_num(returns.to_numpy(), nan=-np.inf) + 0.0
-        digest.update(np.ascontiguousarray(values, dtype="<f8").data)
+        values = np.add(returns.to_numpy(), 0.0, order="C")
+        values[np.isnan(values)] = -np.inf
+        digest.update(values.astype("<f8", copy=False).data)
         return digest.hexdigest()
 
     def until(self, date: pd.Timestamp) -> Self:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from peermap.core.protocols import Floats
-from peermap.data.notes import Note, Place, flag_places
+from peermap.data.notes import Note, Place, flag_places, iso_days
 
 # In mean absolute moves, so about eight standard deviations: a twentieth of five years' variance.
 USUAL_MOVES = 10
@@ -56,10 +56,22 @@ _TOPICS = {
 
 def ordinary_limits(returns: pd.DataFrame) -> Floats:
     """The largest ordinary move in each cell, by the company's past and the market's day."""
-    sizes = returns.abs().where(returns != 0)  # a share that seldom trades is not a calm one
-    own = sizes.clip(upper=NEVER_HELD).ewm(halflife=HALF_LIFE, ignore_na=True).mean().shift()
-    market = sizes.median(axis="columns").to_numpy()
-    return USUAL_MOVES * np.fmax(own.to_numpy(), market[:, None])
+    sizes = np.abs(returns.to_numpy(float))
+    sizes[sizes == 0] = np.nan  # a share that seldom trades is not a calm one
+    market = row_medians(sizes)
+    np.minimum(sizes, NEVER_HELD, out=sizes)
+    own = pd.DataFrame(sizes, copy=False).ewm(halflife=HALF_LIFE, ignore_na=True).mean().shift()
+    limits: Floats = np.fmax(own.to_numpy(), market[:, None])
+    limits *= USUAL_MOVES
+    return limits
+
+
+def row_medians(values: Floats) -> Floats:
+    """As ``np.nanmedian(values, axis=1)``, which takes several times as long as a sort."""
+    ordered = np.sort(values, axis=1)  # NaN goes last
+    counts = (~np.isnan(values)).sum(axis=1)
+    rows = np.arange(len(values))
+    return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
 
 
 def capped(returns: pd.DataFrame) -> pd.DataFrame:
@@ -74,20 +86,20 @@ def find_holds(
     """Every extreme print among `returns`, which include the moves across gaps."""
     values = returns.to_numpy()
     is_closed = closed.to_numpy()
-    with np.errstate(divide="ignore"):
-        moves = np.log1p(values)
-    thresholds = np.clip(limits, NEVER_HELD, ALWAYS_HELD)
-    # After a total loss there is no price to wait for.
-    is_extreme = (np.abs(moves) > thresholds) & (values > -1)
+    could_be_extreme = (values >= np.expm1(NEVER_HELD)) | (values <= np.expm1(-NEVER_HELD))
     relisting = RELISTING_IN_A_DAY if periods_per_year >= 252 else RELISTING_IN_A_LONGER_PERIOD
     holds = []
-    for column in np.flatnonzero(is_extreme.any(axis=0)).tolist():
+    for column in np.flatnonzero(could_be_extreme.any(axis=0)).tolist():
+        with np.errstate(divide="ignore"):
+            moves = np.log1p(values[:, column])
+        thresholds = np.clip(limits[:, column], NEVER_HELD, ALWAYS_HELD)
+        # After a total loss there is no price to wait for.
+        is_extreme = (np.abs(moves) > thresholds) & (values[:, column] > -1)
         end = -1
-        for start in np.flatnonzero(is_extreme[:, column]).tolist():
+        for start in np.flatnonzero(is_extreme).tolist():
             if start > end:
-                later = _later_prices(moves[:, column], is_closed[:, column], start)
-                threshold = thresholds[start, column]
-                settled = _settle(moves[start, column], later, threshold, relisting)
+                later = _later_prices(moves, is_closed[:, column], start)
+                settled = _settle(moves[start], later, thresholds[start], relisting)
                 end, outcome, move = settled or (len(values), "waiting", np.nan)
                 holds.append(Hold(column, start, end, outcome, np.expm1(move)))
     return holds
@@ -127,15 +139,15 @@ def hold_notes(holds: list[Hold], returns: pd.DataFrame) -> list[Note]:
     """Name each held print under its outcome, the largest first."""
     values = returns.to_numpy()
     by_size = sorted(holds, key=lambda hold: -abs(np.log1p(values[hold.start, hold.column])))
+    days = iso_days(returns.index)
+
+    def place(hold: Hold) -> Place:
+        company = returns.columns[hold.column]
+        text = f"{company} on {days[hold.start]} ({values[hold.start, hold.column]:+,.0%})"
+        return Place(text, (company,), tuple(days[hold.start : hold.end + 1]))
+
     notes = []
     for outcome, text in _OUTCOMES.items():
-        places = [_place(hold, returns) for hold in by_size if hold.outcome == outcome]
+        places = [place(hold) for hold in by_size if hold.outcome == outcome]
         notes += flag_places(_TOPICS[outcome], text, places)
     return notes
-
-
-def _place(hold: Hold, returns: pd.DataFrame) -> Place:
-    company = returns.columns[hold.column]
-    days = returns.index[hold.start : hold.end + 1].strftime("%Y-%m-%d")
-    move = returns.iloc[hold.start, hold.column]
-    return Place(f"{company} on {days[0]} ({move:+,.0%})", (company,), tuple(days))

@@ -1,6 +1,7 @@
 """Names of fields, such as Adj Close, and which of several is best to read."""
 
 import re
+from functools import lru_cache
 
 from peermap.core.errors import InputError
 from peermap.data.readers import vendors
@@ -21,6 +22,7 @@ _ALSO_TICKERS = ("LOW", "OPEN", "UP", "PE", "DY", "PX", "CAP", "EPS")
 _MOST_FIELDS = 30  # of one company
 
 
+@lru_cache(maxsize=50_000)
 def field_key(name: str) -> str:
     """What a field's name comes down to: ``TR.Close (USD)`` and ``price.close`` give ``close``."""
     bare = re.sub(r"^tr_|(_in)?_(percent|usd|eur|gbp)$", "", key(re.sub(r"#[A-Z]+$", "", name)))

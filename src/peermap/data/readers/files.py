@@ -14,9 +14,7 @@ from functools import partial
 from pathlib import Path, PurePath
 
 import pandas as pd
-import pyarrow.dataset
-import pyarrow.parquet
-from python_calamine import CalamineWorkbook, SheetTypeEnum
+import pyarrow as pa
 
 from peermap.core.errors import InputError
 from peermap.data.notes import listed
@@ -123,7 +121,6 @@ def read_sheets(get_bytes: Callable[[], bytes]) -> dict[str, Cells]:
             if data.startswith(magic):
                 data = opener(io.BytesIO(data)).read(MAX_BYTES + 1)
                 check_size(len(data))
-        stream = io.BytesIO(data)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _workbook(data)
         if data.startswith((b"RDX", b"RDA2", b"RDA3", b"X\n\0", b"A\n2\n", b"A\n3\n")):
@@ -131,25 +128,35 @@ def read_sheets(get_bytes: Callable[[], bytes]) -> dict[str, Cells]:
 
             return {name: frame_cells(table) for name, table in read_r_tables(data).items()}
         if data.startswith(b"PAR1"):
-            shape = pyarrow.parquet.read_metadata(stream)
-            check_size(shape.num_rows * shape.num_columns, MAX_CELLS, "cells")
-            return {"": frame_cells(pd.read_parquet(stream))}
+            return {"": frame_cells(_parquet(data))}
         if data.startswith(b"ARROW1"):
-            check_size(_feather_cells(data), MAX_CELLS, "cells")
-            return {"": frame_cells(pd.read_feather(stream))}
+            return {"": frame_cells(_feather(data))}
         if data.startswith(b"<stata_dta>"):
-            return {"": frame_cells(pd.read_stata(stream))}
+            return {"": frame_cells(pd.read_stata(io.BytesIO(data)))}
         body, widths = split_text(data)
         return {"": Cells(body, widths=widths)}
 
 
-def _feather_cells(data: bytes) -> int:
-    """Counted from the file's own records, before any column is unpacked."""
-    fragment = pyarrow.dataset.IpcFileFormat().make_fragment(pyarrow.py_buffer(data))
-    return int(fragment.count_rows()) * len(fragment.physical_schema)
+def _parquet(data: bytes) -> pd.DataFrame:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    check_size(file.metadata.num_rows * file.metadata.num_columns, MAX_CELLS, "cells")
+    return file.read().to_pandas()
+
+
+def _feather(data: bytes) -> pd.DataFrame:
+    import pyarrow.dataset
+
+    # The file's own records give its size before any column is unpacked.
+    file = pyarrow.dataset.IpcFileFormat().make_fragment(pa.py_buffer(data))
+    check_size(file.count_rows() * len(file.physical_schema), MAX_CELLS, "cells")
+    return pd.read_feather(io.BytesIO(data))
 
 
 def _workbook(data: bytes) -> dict[str, Cells]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum
+
     is_excel = True
     if data.startswith(b"PK"):  # a zip archive, as all but the old .xls are
         parts = zipfile.ZipFile(io.BytesIO(data)).infolist()

@@ -124,7 +124,8 @@ def _guess(table: pd.DataFrame, numbers: Numbers) -> str:
     if named is not None and named != "returns":
         return named
     # Only the first rows count, so that no later day can change how an earlier one is read.
-    sample = table.loc[(table.abs() > 0).any(axis=1).cummax()].iloc[:GUESS_ROWS]
+    first = (np.abs(table.to_numpy()) > 0).any(axis=1).argmax()
+    sample = table.iloc[first : first + GUESS_ROWS]
     values = sample.to_numpy()
     nonzero = values[np.abs(values) > 0]
     if not nonzero.size:

@@ -243,6 +243,10 @@ def _matrix(
     check_size(len(days) * len(companies), MAX_CELLS, "cells")
     index = pd.DatetimeIndex(days.view("datetime64[D]").astype("datetime64[us]"), name="date")
     columns = companies.get_indexer(ids)[positions]
+    if not long and values.shape == (len(index), len(companies)):  # no place is written twice
+        matrix = np.empty(values.shape)
+        matrix[rows[:, None], columns] = values
+        return pd.DataFrame(matrix, index, companies, copy=False), []
     if long:
         columns = columns[:, None]
     places = rows[:, None] * len(companies) + columns  # in the flattened matrix

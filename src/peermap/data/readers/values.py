@@ -14,16 +14,19 @@ from peermap.core.errors import InputError
 from peermap.data.readers import vendors
 
 _DECIMALS = {"point": ".", "comma": ","}
+_INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\xa0\u200b\ufeff]+")
+# The guards against spreadsheets, '007 and ="007", and a whole number from a column of floats.
+_WRAPPED = re.compile(r"'([=+\-@0].*)|=\"(.*)\"|(\d+)\.0")
 
 
 def clean(cell: object) -> str:
     """One cell as tidy text, so that an id is the same whichever program saved it."""
     if not isinstance(cell, str):
         cell = "" if pd.isna(cell) is True else str(cell)
-    text = unicodedata.normalize("NFC", cell)
-    text = re.sub(r"[\x00-\x1f\x7f-\x9f\xa0\u200b\ufeff]+", " ", text).strip()
-    # Undo the guards against spreadsheets, and a whole number's stay in a float column.
-    return re.sub(r"^'(?=[=+\-@0])|^(\d+)\.0$|^=\"(.*)\"$", r"\1\2", text)
+    text = _INVISIBLE.sub(" ", unicodedata.normalize("NFC", cell)).strip()
+    if wrapped := _WRAPPED.fullmatch(text):
+        return "".join(wrapped.groups(""))
+    return text
 
 
 @lru_cache(maxsize=50_000, typed=True)
