@@ -183,6 +183,35 @@ def test_a_halt_across_a_split_is_booked_once_and_never_leaks_from_the_test():
     assert falls == dict(zip(prices.index[[239, 299, 359]], [["C00"], [], ["C01"]], strict=True))
 
 
+@pytest.mark.parametrize(("first_halted", "is_excluded"), [(230, False), (290, True)])
+def test_a_halt_into_the_test_is_booked_though_the_winner_has_no_group_for_it(
+    first_halted, is_excluded
+):
+    returns, sectors = planted_market()
+    prices = 100 * (1 + returns).cumprod()
+    prices.iloc[first_halted:310, 0] = np.nan
+    prices.iloc[310:, 0] *= 0.2
+    corrections = None
+    if is_excluded:
+        row = {"date": prices.index[295], "action": "exclude", "company": "C00", "target": ""}
+        corrections = pd.DataFrame([row])
+    falls = {}
+    test_groups = []
+
+    def record(train, later, groups):
+        falls[later.index[-1]] = later.columns[later.min() < -0.5].tolist()
+        if later.index[-1] == prices.index[-1]:
+            test_groups.append(groups)
+        return 0
+
+    windows = {"folds": 2, "training": 100, "validation": 60, "test": 60}
+    decide(prices, record, n_groups=4, corrections=corrections, shuffles=1, **windows)
+    assert falls == dict(zip(prices.index[[239, 299, 359]], [[], [], ["C00"]], strict=True))
+    winner = test_groups[0]
+    sector_of = pd.Series(np.asarray(sectors), returns.columns)
+    assert set(sector_of[winner.index[winner == winner["C00"]]]) == {sector_of["C00"]}
+
+
 def test_each_fold_holds_those_who_were_in_the_universe():
     returns, _ = planted_market()
     dates = returns.index

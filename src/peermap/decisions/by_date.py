@@ -60,7 +60,15 @@ def split_dates(
         later = earnings.in_block(later_rows)[universe.companies]
         choosing.append(Fold(str(later.index[0]), points.table, train, later))
 
-    tested = _test_fold(before_test, points.table, windows.training, earned.iloc[test_rows])
+    held = _still_held(before_test, universe.companies)
+    halted = _halted_into_test(before_test, choosing, earned.iloc[test_rows]).difference(held)
+    in_test = held.union(halted)
+    tested = Fold(
+        "test",
+        points.table.reindex(in_test),
+        before_test.returns[in_test].tail(windows.training).fillna(0.0),
+        earned.iloc[test_rows][in_test].fillna(0.0),
+    )
     notes = [
         *points.notes,
         f"Validated on {folds} x {windows.validation:,} returns, each after "
@@ -85,6 +93,7 @@ def split_dates(
             "test": windows.test,
         },
         notes=notes,
+        closest_peers={one: _closest_peer(before_test.returns, one, held) for one in halted},
     )
 
 
@@ -96,20 +105,29 @@ def _check_features_are_known(past: Dataset) -> None:
         )
 
 
-def _test_fold(past: Dataset, points: pd.DataFrame, training: int, later: pd.DataFrame) -> Fold:
-    """Of the grouped companies, those that can be held when the test starts, or not yet sold."""
-    returns = past.returns[points.index]
-    is_trading = returns.tail(RECENT_ROWS).notna().any()
-    is_eligible = points.index.isin(past.eligible(points.index))
-    is_in_a_halt = returns.iloc[-1].isna() & later[points.index].notna().any()
-    trading = points.index[(is_trading & is_eligible) | is_in_a_halt]
-    if trading.empty:
+def _still_held(past: Dataset, grouped: pd.Index) -> pd.Index:
+    """Of the last fold's companies, those that can be held when the test starts."""
+    is_trading = past.returns[grouped].tail(RECENT_ROWS).notna().any()
+    held = past.eligible(grouped[is_trading])
+    if held.empty:
         raise InputError(
             f"None of the grouped companies is still in the universe on {past.date:%Y-%m-%d}, "
             "when the test starts. Shorten `validation`."
         )
-    train = returns[trading].tail(training).fillna(0.0)
-    return Fold("test", points.loc[trading], train, later[trading].fillna(0.0))
+    return held
+
+
+def _halted_into_test(past: Dataset, folds: list[Fold], tested: pd.DataFrame) -> pd.Index:
+    """The companies that a fold held and could not sell before they trade again in the test."""
+    halted = past.companies[:0]
+    for fold in folds:
+        since = past.returns.loc[fold.later.index[-1] :, fold.later.columns]
+        halted = halted.union(since.columns[since.isna().all()])
+    return halted[tested[halted].notna().any()]
+
+
+def _closest_peer(returns: pd.DataFrame, company: str, others: pd.Index) -> str:
+    return str(returns[others].corrwith(returns[company]).fillna(-1).idxmax())
 
 
 def _span(returns: pd.DataFrame) -> str:

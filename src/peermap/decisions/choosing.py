@@ -13,15 +13,21 @@ from peermap.core.seeds import derive_seed
 from peermap.data.corrections import Corrections
 from peermap.decisions.result import Choice
 from peermap.decisions.split import Split
-from peermap.engine.candidates import Fold, score_groupings
+from peermap.engine.candidates import Fold, Grid, score_groupings
 from peermap.engine.selection import decide_each
 from peermap.engine.workers import Workers
+from peermap.grouping.fitting import usual_counts
 from peermap.registry.method import Method
 
 MOST_GROUPS_TRIED = 20
-FEWEST_COMPANIES_A_GROUP = 3
 GROUPINGS_A_TASK = 25
 CAUSES_NOTED = 3
+
+
+def grid_for(split: Split, method: Method) -> Grid:
+    """The candidates, which must suit the smallest fold."""
+    n_companies = min(len(fold.features) for fold in split.folds)
+    return method.grid(n_companies, usual_counts(n_companies, MOST_GROUPS_TRIED))
 
 
 def choose_and_test(
@@ -35,9 +41,7 @@ def choose_and_test(
     workers: Workers,
 ) -> Choice:
     """Score every candidate on the folds, and the winner against shuffles on the test."""
-    n_companies = min(len(fold.features) for fold in split.folds)
-    most = min(MOST_GROUPS_TRIED, n_companies // FEWEST_COMPANIES_A_GROUP)
-    grid = method.grid(n_companies, range(2, max(most, 2) + 1))
+    grid = grid_for(split, method)
     sign = -1 if minimise else 1
     signed = replace(objective, instance=_Signed(objective.instance, sign))
     [decision] = decide_each([split.folds], grid, signed, seed=seed, workers=workers)
@@ -45,6 +49,9 @@ def choose_and_test(
 
     winner = decision.groups()
     tested = _corrected(winner, split.test_corrections)
+    for company, peer in split.closest_peers.items():
+        if company not in tested.index:
+            tested[company] = tested[peer]
     scores = _test_scores(objective, split.test, tested, shuffles, seed, workers)
     data_notes = split.dataset.notes(last_rows=split.n_rows)
     notes = [*data_notes, *method.notes, *split.notes, *decision.causes[:CAUSES_NOTED]]

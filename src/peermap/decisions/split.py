@@ -1,6 +1,6 @@
 """What both ways of splitting the data give: folds that choose, and a test that only scores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -24,6 +24,9 @@ class Split:
         The sizes of the split, for the manifest.
     tables
         What the split holds that `dataset` does not, for the run's id.
+    closest_peers
+        For each company that is in the test for its halt, the one whose group it joins if the
+        winner gives it none.
     """
 
     dataset: Dataset
@@ -34,6 +37,7 @@ class Split:
     settings: dict[str, int]
     notes: list[str]
     tables: tuple[pd.DataFrame, ...] = ()
+    closest_peers: dict[str, str] = field(default_factory=dict)
 
     @property
     def n_rows(self) -> int | None:
