@@ -1,5 +1,6 @@
 """Scoring groupings by the portfolio that a model builds on them."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,7 +21,7 @@ MINIMUM_VARIANCE = Plugin("model", "min-variance", MinimumVariance())
 
 
 @dataclass(frozen=True)
-class _PortfolioObjective:
+class _PortfolioObjective(ABC):
     model: Plugin
     estimation_days: int = 504
     periods_per_year: int = 252
@@ -35,6 +36,20 @@ class _PortfolioObjective:
             raise InputError(
                 f"validation_weights is 'frozen' or 'rolling', not {self.validation_weights!r}."
             )
+
+    def score(
+        self,
+        train: pd.DataFrame,
+        later: pd.DataFrame,
+        groupings: pd.DataFrame,
+        companies: pd.DataFrame | None = None,
+    ) -> Floats:
+        """Each grouping's score, from its portfolio's returns on the later days."""
+        return self._measure(self._later_returns(train, later, groupings, companies))
+
+    @abstractmethod
+    def _measure(self, returns: Floats) -> Floats:
+        """A score for each column of portfolio returns; higher is better."""
 
     def _later_returns(
         self,
@@ -96,7 +111,7 @@ class _PortfolioObjective:
 
 @dataclass(frozen=True)
 class SharpeRatio(_PortfolioObjective):
-    """The Sharpe ratio of the model's portfolio on the later days, before costs.
+    """The annualised Sharpe ratio of the model's portfolio on the later days, before costs.
 
     Parameters
     ----------
@@ -108,33 +123,17 @@ class SharpeRatio(_PortfolioObjective):
 
     model: Plugin = CAPPED_TANGENCY
 
-    def score(
-        self,
-        train: pd.DataFrame,
-        later: pd.DataFrame,
-        groupings: pd.DataFrame,
-        companies: pd.DataFrame | None = None,
-    ) -> Floats:
-        """Annualised Sharpe ratios."""
-        returns = self._later_returns(train, later, groupings, companies)
+    def _measure(self, returns: Floats) -> Floats:
         return sharpe_ratios(returns, self.periods_per_year)
 
 
 @dataclass(frozen=True)
 class LowVariance(_PortfolioObjective):
-    """Minus the variance of the model's portfolio on the later days."""
+    """Minus the annualised variance of the model's portfolio on the later days."""
 
     model: Plugin = MINIMUM_VARIANCE
 
-    def score(
-        self,
-        train: pd.DataFrame,
-        later: pd.DataFrame,
-        groupings: pd.DataFrame,
-        companies: pd.DataFrame | None = None,
-    ) -> Floats:
-        """Annualised variances, negated so that higher is better."""
-        returns = self._later_returns(train, later, groupings, companies)
+    def _measure(self, returns: Floats) -> Floats:
         if len(returns) < 2:
-            return np.full(len(groupings), np.nan)
+            return np.full(returns.shape[1], np.nan)
         return -returns.var(axis=0, ddof=1) * self.periods_per_year
