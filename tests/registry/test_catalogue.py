@@ -55,6 +55,21 @@ def test_a_broken_plugin_is_named_and_harms_no_other(install, source, message):
     assert make("model", "equal-weight").weights(WINDOW).tolist() == [0.5, 0.5]
 
 
+def test_a_factory_given_by_its_address_is_imported_at_first_use(install):
+    install("acme", OFFER.replace("First}", '"acme:First", "lost": "acme_lost:First"}'))
+    assert make("model", "first", tilt=1).instance.tilt == 1
+    with pytest.raises(peermap.PluginError, match=r"acme 1.2 \(acme_lost:First\) failed to load"):
+        make("model", "lost")
+    summaries = peermap.plugins().set_index("name")["summary"]
+    assert summaries["first"] == "Everything in the first group."
+    assert "ModuleNotFoundError" in summaries["lost"]
+
+
+def test_every_built_in_address_leads_to_a_class():
+    built_in = [entry for entry in load_catalogue().entries if entry.origin.startswith("peermap ")]
+    assert all(isinstance(entry.factory, type) for entry in built_in)
+
+
 def test_a_name_claimed_twice_is_an_error_that_names_both(install):
     install("acme", OFFER.replace('"first"', '"Equal_Weight"'))
     with pytest.raises(peermap.PluginError, match=r"claimed by both peermap \S+ and acme 1.2"):

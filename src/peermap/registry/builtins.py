@@ -1,75 +1,64 @@
-"""The built-in methods, registered as any other plugin is."""
+"""The built-in methods, registered as any other plugin is.
 
-from collections.abc import Callable
+Each is given by its address, so that a run imports only those that it uses.
+"""
 
-from peermap.benchmarks.industry import IndustryCodes
-from peermap.benchmarks.shuffled import RandomGroups
-from peermap.clusterers import Comovement, Consensus, KMeans, Specc, Ward
-from peermap.embedders import PCA, TSNE, Autoencoder, Identity, OpenTSNE
-from peermap.objectives.comovement import PeerR2, Silhouette
-from peermap.objectives.portfolio import LowVariance, SharpeRatio
-from peermap.objectives.valuation import MeanSquaredError, MedianAbsoluteError
-from peermap.portfolios.capped import CappedTangency
-from peermap.portfolios.classic import EqualWeight, MinimumVariance, Tangency
-from peermap.portfolios.least_variance import LeastVariance
-from peermap.portfolios.long_only import LongOnly
-from peermap.portfolios.shrinkage import Shrinkage
-from peermap.portfolios.target_return import TargetReturn
-from peermap.portfolios.value_weighted import ValueWeighted
 from peermap.registry.hooks import hookimpl
 
-Factories = dict[str, Callable[..., object]]
-
 
 @hookimpl
-def peermap_embedders() -> Factories:
+def peermap_embedders() -> dict[str, str]:
     return {
-        "tsne": TSNE,
-        "opentsne": OpenTSNE,
-        "pca": PCA,
-        "none": Identity,
-        "autoencoder": Autoencoder,
+        "tsne": "peermap.embedders.tsne:TSNE",
+        "opentsne": "peermap.embedders.opentsne:OpenTSNE",
+        "pca": "peermap.embedders.pca:PCA",
+        "none": "peermap.embedders.identity:Identity",
+        "autoencoder": "peermap.embedders.autoencoder:Autoencoder",
     }
 
 
 @hookimpl
-def peermap_clusterers() -> Factories:
+def peermap_clusterers() -> dict[str, str]:
     return {
-        "specc": Specc,
-        "ward": Ward,
-        "kmeans": KMeans,
-        "consensus": Consensus,
-        "comovement": Comovement,
+        "specc": "peermap.clusterers.specc:Specc",
+        "ward": "peermap.clusterers.ward:Ward",
+        "kmeans": "peermap.clusterers.kmeans:KMeans",
+        "consensus": "peermap.clusterers.consensus:Consensus",
+        "comovement": "peermap.clusterers.comovement:Comovement",
     }
 
 
 @hookimpl
-def peermap_benchmarks() -> Factories:
-    return {"industry": IndustryCodes, "trbc": IndustryCodes, "random": RandomGroups}
-
-
-@hookimpl
-def peermap_portfolio_models() -> Factories:
+def peermap_benchmarks() -> dict[str, str]:
     return {
-        "least-variance": LeastVariance,
-        "value-weighted": ValueWeighted,
-        "tangency": Tangency,
-        "min-variance": MinimumVariance,
-        "target-return": TargetReturn,
-        "equal-weight": EqualWeight,
-        "capped-tangency": CappedTangency,
-        "long-only": LongOnly,
-        "shrinkage": Shrinkage,
+        "industry": "peermap.benchmarks.industry:IndustryCodes",
+        "trbc": "peermap.benchmarks.industry:IndustryCodes",
+        "random": "peermap.benchmarks.shuffled:RandomGroups",
     }
 
 
 @hookimpl
-def peermap_objectives() -> Factories:
+def peermap_portfolio_models() -> dict[str, str]:
     return {
-        "sharpe": SharpeRatio,
-        "min-variance": LowVariance,
-        "peer-r2": PeerR2,
-        "silhouette": Silhouette,
-        "valuation-mse": MeanSquaredError,
-        "valuation-median": MedianAbsoluteError,
+        "least-variance": "peermap.portfolios.least_variance:LeastVariance",
+        "value-weighted": "peermap.portfolios.value_weighted:ValueWeighted",
+        "tangency": "peermap.portfolios.classic:Tangency",
+        "min-variance": "peermap.portfolios.classic:MinimumVariance",
+        "target-return": "peermap.portfolios.target_return:TargetReturn",
+        "equal-weight": "peermap.portfolios.classic:EqualWeight",
+        "capped-tangency": "peermap.portfolios.capped:CappedTangency",
+        "long-only": "peermap.portfolios.long_only:LongOnly",
+        "shrinkage": "peermap.portfolios.shrinkage:Shrinkage",
+    }
+
+
+@hookimpl
+def peermap_objectives() -> dict[str, str]:
+    return {
+        "sharpe": "peermap.objectives.portfolio:SharpeRatio",
+        "min-variance": "peermap.objectives.portfolio:LowVariance",
+        "peer-r2": "peermap.objectives.comovement:PeerR2",
+        "silhouette": "peermap.objectives.comovement:Silhouette",
+        "valuation-mse": "peermap.objectives.valuation:MeanSquaredError",
+        "valuation-median": "peermap.objectives.valuation:MedianAbsoluteError",
     }

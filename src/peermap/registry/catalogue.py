@@ -1,14 +1,17 @@
 """Finding the installed plugins. A broken one is reported and harms no other."""
 
 import inspect
+import pkgutil
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import entry_points, version
 
 import pluggy
 
 from peermap.core.errors import InputError, PluginError
-from peermap.registry import hooks
+from peermap.registry import builtins, hooks
 
 HOOK_OF_KIND = {
     "embedder": "peermap_embedders",
@@ -28,13 +31,37 @@ class InvalidPluginError(PluginError):
 
 @dataclass(frozen=True)
 class Entry:
-    """A named factory, the distribution and version that offer it, and its hook's module."""
+    """A named factory, the distribution and version that offer it, and its hook's module.
+
+    Attributes
+    ----------
+    offer
+        The factory, or its address as ``module:name``, which is imported at first use.
+    """
 
     kind: str
     name: str
-    factory: Callable[..., object]
+    offer: Callable[..., object] | str
     origin: str
     module: str
+
+    @cached_property
+    def factory(self) -> Callable[..., object]:
+        if not isinstance(self.offer, str):
+            return self.offer
+        try:
+            factory: Callable[..., object] = pkgutil.resolve_name(self.offer)
+            inspect.signature(factory)  # settings are read from it
+        except (Exception, SystemExit) as error:
+            raise PluginError(_failed_to_load(f"{self.origin} ({self.offer})", error)) from error
+        return factory
+
+    def is_class_of(self, instance: object) -> bool:
+        """Whether the factory is an object's own class. Nothing is imported to find out."""
+        if isinstance(self.offer, str):
+            module, _, name = self.offer.partition(":")
+            return getattr(sys.modules.get(module), name, None) is type(instance)
+        return self.offer is type(instance)
 
 
 @dataclass(frozen=True)
@@ -73,8 +100,7 @@ def load_catalogue() -> Catalogue:
         except InvalidPluginError as error:
             catalogue.mistakes.append(str(error))
         except (Exception, SystemExit) as error:
-            cause = f"{type(error).__name__}: {error}"
-            catalogue.load_failures.append(f"The plugin {origin} failed to load: {cause}")
+            catalogue.load_failures.append(_failed_to_load(origin, error))
     for entry in catalogue.entries:
         first = first_claims.setdefault((entry.kind, plain_name(entry.name)), entry)
         if first is not entry:
@@ -134,24 +160,20 @@ def unregister(plugin: object) -> None:
 
     Examples
     --------
+    >>> import types
     >>> import peermap
-    >>> from sklearn.cluster import Birch
-    >>> class Mine:
-    ...     @peermap.hookimpl
-    ...     def peermap_clusterers(self):
-    ...         return {"birch": Birch}
-    >>> mine = Mine()
-    >>> peermap.register(mine)
-    >>> peermap.unregister(mine)
-    >>> "birch" in set(peermap.plugins()["name"])
+    >>> offer = peermap.hookimpl(lambda: {"mine": peermap.Specc})
+    >>> plugin = types.ModuleType("plugin")
+    >>> plugin.peermap_clusterers = offer
+    >>> peermap.register(plugin)
+    >>> peermap.unregister(plugin)
+    >>> "mine" in set(peermap.plugins()["name"])
     False
     """
     _registered.remove(plugin)
 
 
 def _sources() -> Iterator[tuple[str, Callable[..., object]]]:
-    from peermap.registry import builtins
-
     yield f"peermap {version('peermap')}", lambda: builtins
     for point in sorted(entry_points(group="peermap"), key=lambda point: point.name):
         origin = point.name
@@ -192,12 +214,20 @@ def _offers(plugin: object, origin: str) -> list[Entry]:
     return entries
 
 
-def _is_offer(name: object, factory: Callable[..., object]) -> bool:
+def _is_offer(name: object, factory: Callable[..., object] | str) -> bool:
+    if not isinstance(name, str):
+        return False
+    if isinstance(factory, str):
+        return ":" in factory
     try:
         inspect.signature(factory)  # settings are read from it
     except (TypeError, ValueError):
         return False
-    return isinstance(name, str)
+    return True
+
+
+def _failed_to_load(origin: str, error: BaseException) -> str:
+    return f"The plugin {origin} failed to load: {type(error).__name__}: {error}"
 
 
 def _claimed_twice(first: Entry, second: Entry) -> str:

@@ -1,6 +1,7 @@
 """The five hooks. Each returns a mapping from a name to a factory.
 
-A factory's keyword arguments are its settings, and a list of values makes a grid axis.
+A factory's keyword arguments are its settings, and a list of values makes a grid axis. A hook
+may give a factory's address in its place, as ``"package.module:Name"``, imported at first use.
 """
 
 from collections.abc import Callable, Mapping
@@ -29,7 +30,7 @@ def hookimpl(function: Hook | None = None, **options: bool | str) -> Hook | Call
     function
         Named ``peermap_embedders``, ``peermap_clusterers``, ``peermap_benchmarks``,
         ``peermap_portfolio_models`` or ``peermap_objectives``. It returns a mapping from a name
-        to a factory, usually a class.
+        to a factory, usually a class, or to its address as ``"package.module:Name"``.
     **options
         Those of pluggy's marker, such as ``specname``. Few plugins need any.
 
@@ -52,25 +53,25 @@ def hookimpl(function: Hook | None = None, **options: bool | str) -> Hook | Call
 
 
 @hookspec
-def peermap_embedders() -> "Mapping[str, Callable[..., Embedder]] | None":
+def peermap_embedders() -> "Mapping[str, Callable[..., Embedder] | str] | None":
     """Ways to turn features into a map."""
 
 
 @hookspec
-def peermap_clusterers() -> "Mapping[str, Callable[..., Clusterer]] | None":
+def peermap_clusterers() -> "Mapping[str, Callable[..., Clusterer] | str] | None":
     """Ways to turn a map into candidate groups."""
 
 
 @hookspec
-def peermap_benchmarks() -> "Mapping[str, Callable[..., Benchmark]] | None":
+def peermap_benchmarks() -> "Mapping[str, Callable[..., Benchmark] | str] | None":
     """Groupings to beat."""
 
 
 @hookspec
-def peermap_portfolio_models() -> "Mapping[str, Callable[..., PortfolioModel]] | None":
+def peermap_portfolio_models() -> "Mapping[str, Callable[..., PortfolioModel] | str] | None":
     """Ways to turn past group returns into weights."""
 
 
 @hookspec
-def peermap_objectives() -> "Mapping[str, Callable[..., Objective]] | None":
+def peermap_objectives() -> "Mapping[str, Callable[..., Objective] | str] | None":
     """What the decision engine maximises."""

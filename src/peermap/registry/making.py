@@ -5,12 +5,13 @@ import inspect
 import itertools
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
-from peermap.core.errors import InputError
+from peermap.core.errors import InputError, PluginError
 from peermap.core.plugin import Plugin
 from peermap.core.types import Options, PluginSpec, PluginSpecs
 from peermap.registry.catalogue import RUN_TIME, Entry, load_catalogue, plain_name
@@ -40,7 +41,7 @@ class PluginFactory:
         self.catalogue = load_catalogue()
         self.options = {plain_name(name): dict(given) for name, given in (options or {}).items()}
         self.unused = {(name, key) for name, given in self.options.items() for key in given}
-        self.fingerprints: dict[Entry, str | None] = {}
+        self.fingerprints: dict[_Code, str | None] = {}
 
     def make_all(self, kind: str, specs: PluginSpecs, **context: object) -> tuple[Plugin, ...]:
         """One plugin for each point on the grid of each name or object in `specs`.
@@ -94,9 +95,10 @@ class PluginFactory:
             key: value.label if isinstance(value, Plugin) else value
             for key, value in settings.items()
         }
-        if entry not in self.fingerprints:
-            self.fingerprints[entry] = _fingerprint(entry)
-        plugin = Plugin(entry.kind, entry.name, None, shown, entry.origin, self.fingerprints[entry])
+        code = _Code.behind(entry)
+        if code not in self.fingerprints:
+            self.fingerprints[code] = code.fingerprint()
+        plugin = Plugin(entry.kind, entry.name, None, shown, entry.origin, self.fingerprints[code])
         with plugin.blamed(let_through=InputError):
             return _holding(plugin, entry.factory(**settings))
 
@@ -106,7 +108,7 @@ class PluginFactory:
         The object must be of a registered class, and hold nothing but that class's plain settings.
         """
         offered = (entry for entry in self.catalogue.entries if entry.kind == kind)
-        entry = next((entry for entry in offered if entry.factory is type(spec)), None)
+        entry = next((entry for entry in offered if entry.is_class_of(spec)), None)
         state = getattr(spec, "__dict__", None)
         if entry is None or state is None:
             return None
@@ -150,17 +152,18 @@ def plugins() -> pd.DataFrame:
     >>> "specc" in peermap.plugins()["name"].tolist()
     True
     """
-    rows = [
-        {
-            "kind": entry.kind,
-            "name": entry.name,
-            "origin": entry.origin,
-            "settings": ", ".join(_parameters(entry.factory)),
-            "summary": (inspect.getdoc(entry.factory) or "").partition("\n")[0],
-        }
-        for entry in load_catalogue().entries
-    ]
+    rows = [_listing(entry) for entry in load_catalogue().entries]
     return pd.DataFrame(rows).sort_values("kind", kind="stable", ignore_index=True)
+
+
+def _listing(entry: Entry) -> dict[str, str]:
+    row = {"kind": entry.kind, "name": entry.name, "origin": entry.origin}
+    try:
+        factory = entry.factory
+    except PluginError as error:  # a wrong address harms no other plugin
+        return row | {"settings": "", "summary": str(error)}
+    summary = (inspect.getdoc(factory) or "").partition("\n")[0]
+    return row | {"settings": ", ".join(_parameters(factory)), "summary": summary}
 
 
 def _from_object(kind: str, spec: PluginSpec) -> Plugin:
@@ -183,19 +186,27 @@ def _parameters(factory: Callable[..., object]) -> Mapping[str, inspect.Paramete
     return inspect.signature(factory).parameters
 
 
-def _fingerprint(entry: Entry) -> str | None:
-    """The version and a hash of the source, since authors edit without changing the version.
+@dataclass(frozen=True)
+class _Code:
+    """The whole packages of a plugin's hook and of its factory. Many plugins share them."""
 
-    It covers the whole packages of the hook and of the factory.
-    """
-    factory = getattr(entry.factory, "func", entry.factory)  # inside a functools.partial
-    digest = hashlib.sha256()
-    modules = (entry.module, getattr(factory, "__module__", entry.module))
-    for name in sorted({module.partition(".")[0] for module in modules}):
-        file = getattr(sys.modules.get(name), "__file__", None)
-        if entry.origin == RUN_TIME or file is None:
-            return None
-        top = Path(file)
-        for source in sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]:
-            digest.update(source.read_bytes())
-    return f"{entry.origin} {digest.hexdigest()}"
+    origin: str
+    packages: frozenset[str]
+
+    @classmethod
+    def behind(cls, entry: Entry) -> Self:
+        factory = getattr(entry.factory, "func", entry.factory)  # inside a functools.partial
+        modules = (entry.module, getattr(factory, "__module__", entry.module))
+        return cls(entry.origin, frozenset(module.partition(".")[0] for module in modules))
+
+    def fingerprint(self) -> str | None:
+        """The version and a hash of the source, since authors edit without changing the version."""
+        digest = hashlib.sha256()
+        for name in sorted(self.packages):
+            file = getattr(sys.modules.get(name), "__file__", None)
+            if self.origin == RUN_TIME or file is None:
+                return None
+            top = Path(file)
+            for source in sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]:
+                digest.update(source.read_bytes())
+        return f"{self.origin} {digest.hexdigest()}"

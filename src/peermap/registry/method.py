@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 
@@ -84,7 +85,7 @@ class Method:
     restarts: int
     factory: PluginFactory
 
-    @property
+    @cached_property
     def embedders(self) -> tuple[Plugin, ...]:
         """The embedders for a market that is large enough for every perplexity."""
         return self._embedders_with(self.perplexities)
@@ -130,7 +131,10 @@ class Method:
             largest = max(largest_perplexity(n_companies), 1)
             perplexities = [value for value in perplexities if value <= largest] or [largest]
         counts = self.counts or tuple(usual_counts)
-        grid = Grid(self._embedders_with(perplexities), self.clusterers, counts, self.restarts)
+        embedders = self.embedders
+        if tuple(perplexities) != self.perplexities:
+            embedders = self._embedders_with(perplexities)
+        grid = Grid(embedders, self.clusterers, counts, self.restarts)
         grid.check(n_companies)
         return grid
 
@@ -233,12 +237,12 @@ def _steps_named(part: str, factory: PluginFactory) -> Mapping[str, str]:
 
 def _name(parts: Sequence[PluginSpecs], factory: PluginFactory) -> str:
     """Such as ``paper+ward`` or ``pca+ward/kmeans``. An object goes by its registered name."""
-    registered = {entry.factory: entry.name for entry in factory.catalogue.entries}
 
     def shown(spec: PluginSpec) -> str:
         if isinstance(spec, str):
             return spec
-        return registered.get(type(spec), type(spec).__name__)
+        registered = (entry.name for entry in factory.catalogue.entries if entry.is_class_of(spec))
+        return next(registered, type(spec).__name__)
 
     names = ["/".join(map(shown, as_list(specs))) for specs in parts]
     return "+".join(names).removeprefix("default+")
