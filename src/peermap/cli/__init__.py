@@ -26,6 +26,7 @@ from peermap.cli import (
 )
 from peermap.cli.console import with_flags
 from peermap.core.errors import PeermapError
+from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Studies": [
@@ -39,10 +40,6 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Peer groups": [classify.classify, peers.peers, compare.compare, risk.risk, value.value],
     "Data and plugins": [check.check, fetch.fetch, plugins.plugins],
 }
-
-# Loading the libraries makes about half a million objects that live to the end. At its usual
-# threshold, of some hundreds of new objects, the garbage collector searches them over and over.
-OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for heading, commands in COMMANDS.items():

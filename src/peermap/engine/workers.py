@@ -12,11 +12,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from peermap.core.errors import InputError, PeermapError
+from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
 from peermap.core.threads import one_thread
 from peermap.engine.cluster import run_on_cluster
-
-# Python looks for garbage after every 700 new objects, which slows the loading of libraries.
-OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 Answer = TypeVar("Answer")
 

@@ -4,7 +4,6 @@ from itertools import count, pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 MOVE_COLUMNS = ["as_of", "company", "from_group", "to_group", "from_name", "to_name", "confidence"]
 MOVE_COLUMNS += ["from_code", "to_code"]
@@ -15,6 +14,8 @@ MIN_OVERLAP = 0.25
 
 def match_groups(groups: pd.Series, earlier: pd.Series) -> dict:
     """From groups to the `earlier` ones that they carry on, keeping the most companies in place."""
+    from scipy.optimize import linear_sum_assignment  # slow to load, and a first fit needs none
+
     shared = groups.index.intersection(earlier.index)
     if shared.empty:
         return {}

@@ -10,8 +10,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from peermap.core.errors import InputError
 
 FORMAT_VERSION = 2
@@ -29,6 +27,8 @@ Manifest = Mapping[str, Any]
 @contextmanager
 def claimed_folder(folder: Path, manifest: Manifest) -> Iterator[None]:
     """Hold a folder that is new, empty, or has this same run untouched; refuse any other."""
+    import filelock  # which a run without a folder need not wait for
+
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. {ADVICE}")
     is_new = not folder.exists()

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from peermap.core.errors import InputError
+from peermap.core.threads import one_thread
 from peermap.objectives.valuation import MIN_PEERS
 from peermap.runs.result import Result
 from peermap.valuation.adjustments import ADJUSTMENTS
@@ -139,7 +139,7 @@ def explain(models: Models, company: str, choice: PeerChoice) -> Explanation:
     """Value one company of a snapshot, from the usual peers or from the analyst's."""
     listing = models.snapshot.companies.get_loc(company)
     row = models.snapshot.main[listing]
-    with threadpool_limits(1):
+    with one_thread():
         appraisal = _appraise(models, row, choice)
     snapshot = appraisal.snapshot
     drivers = driver_rows([appraisal]).reset_index(drop=True)

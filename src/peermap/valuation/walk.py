@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from peermap.core.errors import InputError
+from peermap.core.threads import one_thread
 from peermap.data.dataset import Dataset
 from peermap.data.listings import listings_note
 from peermap.data.notes import listed
@@ -39,7 +39,7 @@ def value_in_turn(
     dataset = history.dataset
     parts = []
     n_priced = 0
-    with threadpool_limits(1):
+    with one_thread():
         for date in history.accounts:
             models = history.models_on(date)
             snapshot = models.snapshot
