@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peermap.core.compiled import kernel
+from peermap.core.compiled import kernel, subroutine
 from peermap.core.protocols import Floats, Labels
 
 BLOCK_DAYS = 256
@@ -17,23 +17,26 @@ def renumber(labels: Labels) -> Labels:
     if rows.size and rows.max() >= rows.shape[1]:
         ranks = np.unique(rows, return_inverse=True)[1].reshape(rows.shape)
         rows = np.where(rows < 0, -1, ranks).astype(np.int32)
-    _renumber_in_place(rows)
+    _renumber_in_place(rows, np.empty(rows.shape[1], dtype=np.int32))
     return rows.reshape(labels.shape)
 
 
 @kernel()
-def _renumber_in_place(rows: Labels) -> None:
-    for row in rows:
-        new_label = np.full(max(row.max(), 0) + 1, -1)
+def _renumber_in_place(rows: Labels, new_label: Labels) -> None:
+    n_rows, n_companies = rows.shape
+    for row in range(n_rows):
+        for label in range(n_companies):
+            new_label[label] = -1
         seen = 0
-        for company, label in enumerate(row):
+        for company in range(n_companies):
+            label = rows[row, company]
             if label < 0:
-                row[company] = -1
+                rows[row, company] = -1
                 continue
             if new_label[label] < 0:
                 new_label[label] = seen
                 seen += 1
-            row[company] = new_label[label]
+            rows[row, company] = new_label[label]
 
 
 def group_returns(returns: Floats, labels: Labels, n_groups: int) -> Floats:
@@ -84,7 +87,7 @@ def _group_means(by_company: Floats, labels: Labels, n_groups: int) -> Floats:
     return means
 
 
-@kernel()
+@subroutine()
 def _members(labels: Labels, n_groups: int) -> tuple[Labels, Labels]:
     """Each row's companies in order of group; group g is ``ends[g]`` to ``ends[g + 1]``."""
     members = np.empty(labels.shape, dtype=np.uint32)

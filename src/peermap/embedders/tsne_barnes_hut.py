@@ -9,7 +9,7 @@ import numpy as np
 from openTSNE.tsne import gradient_descent
 from scipy import sparse
 
-from peermap.core.compiled import kernel
+from peermap.core.compiled import kernel, subroutine
 from peermap.core.protocols import Floats, Labels
 
 # A cell acts as one mass on points for which its longer half side is under THETA x the distance.
@@ -88,7 +88,7 @@ def _descend(
                 place[i] -= total / n_points
 
 
-@kernel(fastmath={"contract"})
+@subroutine(fastmath={"contract"})
 def attraction(points: Floats, pairs: Pairs) -> Floats:
     """The affinities' pull on `points` (2, companies)."""
     starts, others, affinities = pairs
@@ -114,7 +114,7 @@ def attraction(points: Floats, pairs: Pairs) -> Floats:
     return pull
 
 
-@kernel(fastmath={"contract"})
+@subroutine(fastmath={"contract"})
 def repulsion(points: Floats) -> Floats:
     """All points' push on `points` (2, companies), in single precision."""
     n_points = points.shape[1]
@@ -169,7 +169,7 @@ def repulsion(points: Floats) -> Floats:
     return push
 
 
-@kernel()
+@subroutine()
 def _quadtree(points: Floats) -> tuple[Labels, Labels, Floats, Labels]:
     """Split the map into quarters, again and again, and list the cells depth first.
 

@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from peermap.core.compiled import kernel
 from peermap.core.groups import renumber
 from peermap.core.plugin import Plugin
-from peermap.core.protocols import Flags, Floats, Labels
+from peermap.core.protocols import Floats, Labels
 from peermap.engine.allocation import allocate, allocate_companies
+from peermap.engine.holding import hold
 from peermap.engine.market import Market
 from peermap.engine.terms import TradingTerms
-
-# The most by which other companies' targets are raised to make up for those that cannot be bought.
-MOST_MAKING_UP = 1.25
 
 
 @dataclass(frozen=True)
@@ -79,15 +76,18 @@ def walk_forward(
         track.expected[rows] = target.expected[last_trade]
         if target.cause:
             track.causes.append(target.cause)
-        _trade(
-            (holdings, unsettled),
-            target.weights,
-            slots,
-            last_trade,
+        conditions = (
             np.array(market.returns[start:stop], order="C"),
-            np.array(~market.priced[start - 1 : stop], order="C"),
-            np.array(market.paused[start - 1 : stop - 1], order="C"),
             np.array(market.risk_free[start:stop]),
+            np.array(~market.priced[start - 1 : stop], dtype=float, order="C"),
+            np.array(market.paused[start - 1 : stop - 1], order="C"),
+        )
+        hold(
+            (holdings, unsettled),
+            _weights_of_members(target.weights, slots),
+            (slots + 1).astype(np.uint32),  # unsigned, to spare numba a test for negative places
+            np.isin(np.arange(stop - start), offsets),
+            conditions,
             (track.returns[rows], track.turnover[rows], track.leverage[rows], track.weights[rows]),
         )
     return track
@@ -108,90 +108,10 @@ def _stretches(
             yield Period(range(trade_days[change], stop), labels)
 
 
-@kernel()
-def keep_paused(wanted: Floats, held: Floats, paused: Flags) -> None:
-    """Change `wanted` so that paused companies stay as they are held.
-
-    The other short positions are scaled to keep that side's total, and the long ones to keep the
-    sum of all.
-    """
-    total = wanted.sum()
-    total_short = np.minimum(wanted, 0).sum()
-    wanted[paused] = held[paused]
-    _make_up(wanted, ~paused & (wanted < 0), total_short - np.minimum(wanted, 0).sum())
-    _make_up(wanted, ~paused & (wanted > 0), total - wanted.sum())
-
-
-@kernel()
-def _make_up(weights: Floats, is_free: Flags, shortfall: float) -> None:
-    free = weights[is_free].sum()
-    if free != 0:
-        weights[is_free] *= min(max(1 + shortfall / free, 0.0), MOST_MAKING_UP)
-
-
-@kernel(fastmath={"reassoc"})
-def _trade(
-    positions: tuple[Floats, Floats],
-    targets: Floats,
-    labels: Labels,
-    last_trade: Labels,
-    returns: Floats,
-    halted: Flags,
-    paused: Flags,
-    risk_free: Floats,
-    outcomes: tuple[Floats, Floats, Floats, Floats],
-) -> None:
-    """Move holdings to their targets on trading days, and let them drift in between.
-
-    `positions` are the holdings, and what was sold during a halt and awaits its price.
-    ``last_trade[day]`` numbers the target in force. ``halted[day]`` says who had no price at the
-    close before that day, and ``paused[day]`` who could not be traded at it.
-    """
-    has_pauses = np.array([today.any() for today in paused])
-    has_halts = halted.any()
-    earned, turnover, leverage, first_path = outcomes
-    n_companies, n_groups = labels.shape[1], targets.shape[2]
-    wanted = np.empty(n_companies)
-    for path in range(len(labels)):
-        held, unsettled, groups = positions[0][path], positions[1][path], labels[path]
-        # Slot 0 is for companies left out, whose label is -1.
-        sizes, shares = np.zeros(n_groups + 1), np.zeros(n_groups + 1)
-        for group in groups:
-            sizes[group + 1] += 1
-        for day in range(len(returns)):
-            target, today = targets[last_trade[day], path], returns[day]
-            traded = 0.0
-            is_trade_day = day == 0 or last_trade[day] != last_trade[day - 1]
-            if is_trade_day and not np.isnan(target[0]):
-                for group in range(n_groups):
-                    shares[group + 1] = target[group] / max(sizes[group + 1], 1.0)
-                for company in range(n_companies):
-                    wanted[company] = shares[np.uint32(groups[company] + 1)]
-                if has_pauses[day]:
-                    keep_paused(wanted, held, paused[day])
-                for company in range(n_companies):
-                    traded += abs(wanted[company] - held[company])
-                    if has_halts and halted[day, company]:
-                        unsettled[company] += held[company] - wanted[company]
-                    held[company] = wanted[company]
-            excess, gross, cash_return = 0.0, 0.0, risk_free[day]
-            for company in range(n_companies):
-                excess += held[company] * (today[company] - cash_return)
-                gross += abs(held[company])
-            if has_halts:
-                for company in range(n_companies):
-                    excess += unsettled[company] * today[company]
-            earned[day, path] = cash_return + excess
-            turnover[day, path] = traded
-            leverage[day, path] = gross
-            if path == 0:
-                for company in range(n_companies):
-                    first_path[day, company] = held[company]
-            # Ruin leaves nothing to hold; the next trading day starts from cash.
-            wealth = 1 + earned[day, path]
-            scale = 1 / wealth if wealth > 0 else 0.0
-            for company in range(n_companies):
-                held[company] *= (1 + today[company]) * scale
-            if has_halts:
-                for company in range(n_companies):
-                    unsettled[company] *= scale * halted[day + 1, company]
+def _weights_of_members(weights: Floats, labels: Labels) -> Floats:
+    """Share each group's weight (days, paths, groups) equally. Those left out come first, at 0."""
+    n_paths, n_groups = weights.shape[1:]
+    sizes = np.array([np.bincount(path + 1, minlength=1 + n_groups) for path in labels])
+    shares = np.zeros((len(weights), n_paths, 1 + n_groups))
+    shares[:, :, 1:] = weights / sizes[:, 1:].clip(1)
+    return shares

@@ -9,7 +9,8 @@ from peermap.core.errors import PluginError
 from peermap.core.threads import one_thread
 from peermap.data.holdings import Holdings
 from peermap.data.notes import listed
-from peermap.engine.walk_forward import Period, keep_paused, walk_forward
+from peermap.engine.holding import keep_paused
+from peermap.engine.walk_forward import Period, walk_forward
 from peermap.runs.result import Result
 from peermap.statistics.roles import AUTO
 from peermap.studies.choosing import decide_refits

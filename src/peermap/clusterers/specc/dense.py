@@ -23,7 +23,7 @@ from peermap.clusterers.specc.lanes import (
     total,
     where,
 )
-from peermap.core.compiled import kernel
+from peermap.core.compiled import kernel, subroutine
 from peermap.core.protocols import Floats
 
 MAX_SIZE = 640
@@ -81,7 +81,7 @@ def _tridiagonalise(matrix: Floats, n: int) -> tuple[Floats, Floats, Floats]:
     return diagonal, beside, reflectors
 
 
-@kernel()
+@subroutine()
 def _dot(left: Floats, right: Floats, size: int) -> float:
     sums = spread(0.0)
     for j in range(0, size, LANES):
@@ -89,7 +89,7 @@ def _dot(left: Floats, right: Floats, size: int) -> float:
     return total(sums)
 
 
-@kernel()
+@subroutine()
 def _update_and_multiply(
     matrix: Floats, size: int, v: Floats, w: Floats, u: Floats, product: Floats
 ) -> None:
@@ -158,7 +158,7 @@ def _bisect(diagonal: Floats, beside: Floats) -> Floats:
     return values
 
 
-@kernel()
+@subroutine()
 def _magnitude(lanes: LaneValues) -> LaneValues:
     return where(lanes < 0.0, 0.0 - lanes, lanes)
 

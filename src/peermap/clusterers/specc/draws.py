@@ -6,7 +6,7 @@ compiled code can draw from it and a copy continues the same stream.
 
 import numpy as np
 
-from peermap.core.compiled import kernel
+from peermap.core.compiled import kernel, subroutine
 from peermap.core.protocols import Labels
 
 WORDS = 624
@@ -44,7 +44,7 @@ def sample(generator: Labels, n: int, size: int) -> Labels:
     return drawn
 
 
-@kernel()
+@subroutine()
 def _next_word(generator: Labels) -> int:
     """One output of MT19937 (Matsumoto and Nishimura, 1998), twisting a word at a time."""
     at = generator[WORDS] % WORDS

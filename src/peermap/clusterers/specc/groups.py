@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from peermap.clusterers.specc.draws import sample
 from peermap.clusterers.specc.hartigan_wong import MAX_ROUNDS, hartigan_wong
-from peermap.core.compiled import kernel
+from peermap.core.compiled import kernel, subroutine
 from peermap.core.protocols import Floats, Labels
 
 
@@ -43,7 +43,7 @@ def draw_starts(rows: Floats, generator: Labels) -> Labels:
     return starts
 
 
-@kernel()
+@subroutine()
 def _distinct(rows: Floats, among: Labels) -> Labels:
     kept = np.empty(len(among), np.int64)
     count = 0

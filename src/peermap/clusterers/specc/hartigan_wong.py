@@ -7,7 +7,7 @@ avoid computing a distance twice, this computes `LANES` numbers at a time instea
 import numpy as np
 
 from peermap.clusterers.specc.lanes import LANES, load, padded_zeros, spread, store, total, where
-from peermap.core.compiled import kernel
+from peermap.core.compiled import kernel, subroutine
 from peermap.core.protocols import Floats, Labels
 
 MAX_ROUNDS = 200
@@ -67,7 +67,7 @@ def hartigan_wong(
     return own[:n], total(squares)
 
 
-@kernel()
+@subroutine()
 def _two_nearest(columns: Floats, centres: Floats, distances: Floats) -> tuple[Labels, Labels]:
     n = columns.shape[1]
     own = np.empty(n, np.int32)
@@ -94,7 +94,7 @@ def _two_nearest(columns: Floats, centres: Floats, distances: Floats) -> tuple[L
     return own, second
 
 
-@kernel()
+@subroutine()
 def _optimal_transfers(
     rows: Floats,
     columns: Floats,
@@ -147,7 +147,7 @@ def _optimal_transfers(
                 if gain > 0:
                     _move(rows, i - 1, own, second, centres, groups)
                     groups[LIVE, home] = groups[LIVE, target] = n + i - 1
-                    _measure(columns, block, centres, int(home), distances)
+                    _measure(columns, block, centres, home, distances)
                     _measure(columns, block, centres, target, distances)
                     has_moved = True
                     break
@@ -156,7 +156,7 @@ def _optimal_transfers(
     return has_moved
 
 
-@kernel()
+@subroutine()
 def _quick_transfers(
     rows: Floats, own: Labels, second: Labels, centres: Floats, groups: Floats
 ) -> bool:
@@ -186,7 +186,7 @@ def _quick_transfers(
     return False
 
 
-@kernel()
+@subroutine()
 def _measure(columns: Floats, block: int, centres: Floats, group: int, distances: Floats) -> None:
     """Record the squared distances from a block of rows to one centre."""
     squares = spread(0.0)
@@ -196,7 +196,7 @@ def _measure(columns: Floats, block: int, centres: Floats, group: int, distances
     store(distances, (group, block), squares)
 
 
-@kernel()
+@subroutine()
 def _move(
     rows: Floats, i: int, own: Labels, second: Labels, centres: Floats, groups: Floats
 ) -> None:
@@ -206,11 +206,11 @@ def _move(
         for axis in range(0, rows.shape[1], LANES):
             sums = load(centres, (group, axis)) * size + load(rows, (i, axis)) * change
             store(centres, (group, axis), sums / (size + change))
-        _resize(groups, int(group), size + change)
+        _resize(groups, group, size + change)
     own[i], second[i] = second[i], own[i]
 
 
-@kernel()
+@subroutine()
 def _average(rows: Floats, own: Labels, centres: Floats, groups: Floats) -> None:
     """Compute the centres and sizes afresh."""
     for group in range(len(centres)):
@@ -228,7 +228,7 @@ def _average(rows: Floats, own: Labels, centres: Floats, groups: Floats) -> None
             store(centres, (group, axis), load(centres, (group, axis)) / groups[SIZE, group])
 
 
-@kernel()
+@subroutine()
 def _resize(groups: Floats, group: int, size: float) -> None:
     groups[SIZE, group] = size
     groups[JOIN, group] = size / (size + 1)

@@ -19,7 +19,7 @@ from numba.core.typing import Context as TypingContext
 from numba.core.typing import Signature
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from peermap.core.compiled import kernel
+from peermap.core.compiled import subroutine
 from peermap.core.protocols import Floats
 
 LANES = 8
@@ -52,7 +52,7 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.llvm)
 
 
-@kernel()
+@subroutine()
 def padded_zeros(n_rows: int, n_columns: int) -> Floats:
     """Zeros whose rows are whole vectors long and start on a cache line."""
     n_columns += -n_columns % LANES
