@@ -13,7 +13,6 @@ from peermap.core.errors import InputError
 from peermap.report import parts
 from peermap.report.facts import plugin_lines, setting_lines
 from peermap.report.parts import Picture, Sections
-from peermap.report.templating import render_page
 from peermap.runs.html import as_html
 from peermap.runs.result import Result
 
@@ -76,6 +75,8 @@ class Page:
 
     def html(self, images: Mapping[str, bytes]) -> str:
         """The page, with these PNG files inside it. It has no script and loads nothing."""
+        from peermap.report.templating import render_page  # a run with no folder needs no jinja2
+
         manifest = self.result.manifest
         findings = self.result.headlines()
         lengths = accumulate(map(len, findings))
