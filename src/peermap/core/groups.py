@@ -17,7 +17,7 @@ def renumber(labels: Labels) -> Labels:
     if rows.size and rows.max() >= rows.shape[1]:
         ranks = np.unique(rows, return_inverse=True)[1].reshape(rows.shape)
         rows = np.where(rows < 0, -1, ranks).astype(np.int32)
-    _renumber_in_place(rows, np.empty(rows.shape[1], dtype=np.int32))
+    _renumber_in_place(rows, np.empty(rows.max(initial=0) + 1, dtype=np.int32))
     return rows.reshape(labels.shape)
 
 
@@ -25,7 +25,7 @@ def renumber(labels: Labels) -> Labels:
 def _renumber_in_place(rows: Labels, new_label: Labels) -> None:
     n_rows, n_companies = rows.shape
     for row in range(n_rows):
-        for label in range(n_companies):
+        for label in range(len(new_label)):
             new_label[label] = -1
         seen = 0
         for company in range(n_companies):
