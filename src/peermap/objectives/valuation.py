@@ -10,7 +10,6 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from peermap.core.compiled import kernel
 from peermap.core.errors import InputError
 from peermap.core.protocols import Floats, Labels
 
@@ -33,25 +32,23 @@ def group_yields(yields: Floats, labels: Labels) -> Floats:
     return np.where(np.isnan(own_group), market, own_group)
 
 
-@kernel()
 def _mean_of_others(values: Floats, labels: Labels) -> Floats:
     # Adds those before a company to those after it. Taking it out of its group's total would
     # leave a trace of its own value in the rounding.
-    n = len(values)
-    totals = np.zeros(n)
-    counts = np.zeros(n)
-    for order in (np.arange(n), np.arange(n - 1, -1, -1)):
-        total = np.zeros(labels.max() + 1)
-        count = np.zeros(labels.max() + 1)
-        for company in order:
-            group = labels[company]
-            if group >= 0:
-                totals[company] += total[group]
-                counts[company] += count[group]
-                if not np.isnan(values[company]):
-                    total[group] += values[company]
-                    count[group] += 1
-    return np.where(counts >= MIN_PEERS, totals / counts, np.nan)
+    members = np.flatnonzero(labels >= 0)
+    members = members[np.argsort(labels[members], kind="stable")]
+    groups = labels[members]
+    is_known = ~np.isnan(values[members])
+    # A row for each group, with a 0 before its first member and after its last.
+    places = 1 + np.arange(len(members)) - np.searchsorted(groups, groups)
+    table = np.zeros((labels.max() + 1, places.max(initial=0) + 2))
+    table[groups, places] = np.where(is_known, values[members], 0)
+    before = table.cumsum(axis=1)[groups, places - 1]
+    after = table[:, ::-1].cumsum(axis=1)[:, ::-1][groups, places + 1]
+    counts = np.bincount(groups, is_known)[groups] - is_known
+    means = np.full(len(values), np.nan)
+    means[members] = (before + after) / np.where(counts >= MIN_PEERS, counts, np.nan)
+    return means
 
 
 @dataclass(frozen=True)

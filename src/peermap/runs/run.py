@@ -127,7 +127,7 @@ def _describe_plugin(plugin: Plugin) -> dict[str, object]:
 
 def _describe_data(dataset: Dataset) -> dict[str, object]:
     panel = dataset.panel
-    dates = dataset.returns.index
+    dates = dataset.dates
     levels = dataset.industries.level_names if dataset.industries else ()
     return {
         "source": panel and panel.source,

@@ -171,7 +171,7 @@ def explain(models: Models, company: str, choice: PeerChoice) -> Explanation:
         value=float(total["value"]),
         low=float(total["low"]),
         high=float(total["high"]),
-        typical_error=float(appraisal.spread.typical_error[0]),
+        typical_error=appraisal.spread.typical_error(0),
         market_cap=float(snapshot.market_cap[listing]),
         shares=float(snapshot.shares[listing]),
         comparables=comparables.reset_index(),

@@ -27,11 +27,24 @@ N_STEPS = 6
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """For some companies: `low` and `high` as multiples of the value, and the median error."""
+    """The ranges of some companies.
+
+    Attributes
+    ----------
+    low, high
+        As multiples of the value.
+    scale, shape
+        The likely size of each one's miss, and other companies' misses in units of theirs.
+    """
 
     low: Floats
     high: Floats
-    typical_error: Floats
+    scale: Floats
+    shape: Floats
+
+    def typical_error(self, position: int) -> float:
+        """The median absolute error of a company like the one at this position."""
+        return float(np.median(np.abs(np.expm1(-self.scale[position] * self.shape))))
 
 
 def usual_errors(scores: Floats, misses: Floats) -> Floats:
@@ -43,8 +56,12 @@ def usual_errors(scores: Floats, misses: Floats) -> Floats:
     sizes = np.where(is_known, np.abs(misses).clip(LEAST_MISS, LARGEST_MISS), 0)
     # One more miss of the largest size stands in where a multiple has no record at all.
     overall = (sizes.sum(axis=0) + LARGEST_MISS) / (is_known.sum(axis=0) + 1)
-    similar = most_similar(np.where(is_known.any(axis=1), scores, -np.inf), N_SIMILAR)
-    counted = is_known[similar] & (similar != NO_PEER)[:, :, None]
+    judged = np.flatnonzero(is_known.any(axis=1))
+    if len(judged) == 0:
+        return np.tile(overall, (len(scores), 1))
+    places = most_similar(scores.take(judged, axis=1), N_SIMILAR)
+    similar = judged[places]
+    counted = is_known[similar] & (places != NO_PEER)[:, :, None]
     total = (sizes[similar] * counted).sum(axis=1) + N_IMAGINED * overall
     return np.asarray(total / (counted.sum(axis=1) + N_IMAGINED))
 
@@ -76,7 +93,7 @@ def spread(known_traits: Floats, misses: Floats, traits: Floats) -> Spread:
     is_known = np.isfinite(misses)
     if is_known.sum() < FEWEST_ERRORS:
         unknown = np.full(len(traits), np.nan)
-        return Spread(unknown, unknown, unknown)
+        return Spread(unknown, unknown, unknown, unknown)
     known_traits = known_traits[is_known]
     misses = misses[is_known]
     least, middle, most = (quantiles(known_traits, share, axis=0) for share in (0.01, 0.5, 0.99))
@@ -94,7 +111,8 @@ def spread(known_traits: Floats, misses: Floats, traits: Floats) -> Spread:
     return Spread(
         low=np.exp(scale * min(low, 0)),
         high=np.exp(scale * max(high, 0)),
-        typical_error=np.median(np.abs(np.expm1(-np.outer(scale, shape))), axis=1),
+        scale=scale,
+        shape=shape,
     )
 
 

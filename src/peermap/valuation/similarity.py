@@ -9,6 +9,7 @@ from peermap.valuation.snapshot import Snapshot
 
 N_PEERS = 10
 NO_PEER = -1
+ROWS_AT_ONCE = 16  # so that their scores stay in the processor's cache
 
 # Similarity is measured in units of correlation. Sharing every industry level adds this much,
 SAME_INDUSTRY = 0.1
@@ -51,25 +52,40 @@ def similarity(snapshot: Snapshot, rows: Labels) -> Floats:
     It is minus infinity for the company itself, and for any with no multiple that it could use.
     """
     scores = snapshot.moves[rows] @ snapshot.moves.T
+    traits = likeness_traits(snapshot)
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        block = slice(start, start + ROWS_AT_ONCE)
+        _add_industries(scores[block], snapshot, rows[block])
+        _take_off_gaps(scores[block], traits, rows[block])
+        _take_off_missing_multiples(scores[block], snapshot, rows[block])
+    scores[np.arange(len(rows)), rows] = -np.inf
+    return np.asarray(scores)
+
+
+def _add_industries(scores: Floats, snapshot: Snapshot, rows: Labels) -> None:
     bonus = SAME_INDUSTRY if snapshot.has_returns.any() else SAME_INDUSTRY_ALONE
     for level, codes in enumerate(snapshot.industries):
         gain = bonus / len(snapshot.industries)
         if level == 0:
             gain += SAME_SECTOR
-        is_shared = (codes[rows, None] == codes) & (codes >= 0)
-        np.add(scores, gain, out=scores, where=is_shared)
-    for name, trait in likeness_traits(snapshot).items():
-        gaps = np.abs(trait[rows, None] - trait)
+        scores += gain * ((codes[rows, None] == codes) & (codes >= 0))
+
+
+def _take_off_gaps(scores: Floats, traits: dict[str, Floats], rows: Labels) -> None:
+    for name, trait in traits.items():
+        gaps = trait[rows, None] - trait
+        np.abs(gaps, out=gaps)
         np.minimum(gaps, WIDEST_GAP, out=gaps)
         gaps[np.isnan(gaps)] = UNKNOWN_GAP
         gaps *= GAP_COSTS[name]
         scores -= gaps
+
+
+def _take_off_missing_multiples(scores: Floats, snapshot: Snapshot, rows: Labels) -> None:
     wanted = np.isfinite(snapshot.amounts[rows]).astype(float)
     n_shared = wanted @ np.isfinite(snapshot.multiples).T
     scores -= MISSING_MULTIPLE * (wanted.sum(axis=1, keepdims=True) - n_shared)
     scores[n_shared == 0] = -np.inf
-    scores[np.arange(len(rows)), rows] = -np.inf
-    return np.asarray(scores)
 
 
 def most_similar(scores: Floats, count: int) -> Labels:
