@@ -5,11 +5,13 @@ import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from importlib.metadata import entry_points, version
+from functools import cached_property, lru_cache
+from importlib.metadata import entry_points
+from pathlib import Path
 
 import pluggy
 
+import peermap
 from peermap.core.errors import InputError, PluginError
 from peermap.registry import builtins, hooks
 
@@ -174,14 +176,23 @@ def unregister(plugin: object) -> None:
 
 
 def _sources() -> Iterator[tuple[str, Callable[..., object]]]:
-    yield f"peermap {version('peermap')}", lambda: builtins
+    yield f"peermap {peermap.__version__}", lambda: builtins
+    folders = [Path(folder).absolute() for folder in sys.path]
+    yield from _installed(tuple((f, f.stat().st_mtime_ns) for f in folders if f.exists()))
+    for plugin in _registered:
+        yield RUN_TIME, lambda plugin=plugin: plugin
+
+
+@lru_cache(maxsize=1)
+def _installed(_folders: tuple[tuple[Path, int], ...]) -> list[tuple[str, Callable[..., object]]]:
+    """The entry points, read again only if an installation has touched a folder of the path."""
+    sources = []
     for point in sorted(entry_points(group="peermap"), key=lambda point: point.name):
         origin = point.name
         if point.dist is not None:
             origin = f"{point.dist.name} {point.dist.version}"
-        yield origin, point.load
-    for plugin in _registered:
-        yield RUN_TIME, lambda plugin=plugin: plugin
+        sources.append((origin, point.load))
+    return sources
 
 
 def _offers(plugin: object, origin: str) -> list[Entry]:

@@ -6,11 +6,13 @@ import itertools
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
+import peermap
 from peermap.core.errors import InputError, PluginError
 from peermap.core.plugin import Plugin
 from peermap.core.types import Options, PluginSpec, PluginSpecs
@@ -201,12 +203,23 @@ class _Code:
 
     def fingerprint(self) -> str | None:
         """The version and a hash of the source, since authors edit without changing the version."""
-        digest = hashlib.sha256()
+        hashes = []
         for name in sorted(self.packages):
             file = getattr(sys.modules.get(name), "__file__", None)
             if self.origin == RUN_TIME or file is None:
                 return None
-            top = Path(file)
-            for source in sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]:
-                digest.update(source.read_bytes())
-        return f"{self.origin} {digest.hexdigest()}"
+            hashes.append(_own_hash() if name == "peermap" else _source_hash(Path(file)))
+        return " ".join([self.origin, *hashes])
+
+
+def _source_hash(top: Path) -> str:
+    """Of a module's file or, given a package's ``__init__.py``, of all its modules."""
+    digest = hashlib.sha256()
+    for source in sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]:
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+@cache
+def _own_hash() -> str:
+    return _source_hash(Path(peermap.__file__))
