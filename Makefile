@@ -7,8 +7,9 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/peermap demo
 
+# Each worker takes neighbouring tests, which share fixtures, and then helps the others finish.
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile -m "not browser and not install and not r"
+	$(BIN)/pytest -n auto --dist worksteal -m "not browser and not install and not r"
 
 # The manual as a site, in build/site. Any warning, such as a broken link or anchor, fails it.
 docs: .venv/installed-dev
