@@ -1,18 +1,19 @@
 """Studies in real processes that are killed, interrupted, or run on a real Dask cluster."""
 
-import json
 import os
 import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client
+from distributed import LocalCluster
 
+pytestmark = pytest.mark.usefixtures("unpainted")
 TABLES = ["table1.csv", "returns.csv", "groups.csv", "selections.csv", "tests.csv"]
 
 # A third party's clusterer. While the file `stall` exists, it stalls at the last refit.
@@ -38,7 +39,7 @@ def peermap_clusterers():
 
 @pytest.fixture
 def start(tmp_path, monkeypatch, small_study):
-    """Start Python modules as processes that see the plugin as an installed distribution."""
+    """Start Python modules as processes. They and this one see the plugin as installed."""
     info = tmp_path / "site" / "stalling-1.0.dist-info"
     info.mkdir(parents=True)
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: stalling\nVersion: 1.0\n")
@@ -48,7 +49,8 @@ def start(tmp_path, monkeypatch, small_study):
     prices = pd.read_csv("prices.csv", index_col=0)
     prices.iloc[230:, 0] = None  # leaves the last refit 31 companies
     prices.to_csv("prices.csv")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
     monkeypatch.setenv("PEERMAP_CACHE", str(tmp_path / "cache"))
     started = []
 
@@ -64,6 +66,7 @@ def start(tmp_path, monkeypatch, small_study):
 
     yield start_module
     subprocess.run(["kill", "-KILL", "--", *(f"-{p.pid}" for p in started)], capture_output=True)
+    sys.modules.pop("stalling", None)
 
 
 def wait_for(condition):
@@ -94,9 +97,9 @@ def assert_same_tables_as_an_undisturbed_run(run, small_study):
 
 @pytest.mark.parametrize("how", ["killed", "interrupted"])
 def test_a_stopped_run_takes_its_workers_along_and_resumes(start, run, small_study, how):
-    command = f"peermap backtest {small_study} --clusterer stalling --jobs 2 --out out"
+    command = f"backtest {small_study} --clusterer stalling --out out"
     Path("stall").touch()
-    study = start(command)
+    study = start(f"peermap {command} --jobs 2")
     wait_for(lambda: len(stalled()) == 2 and len(list(Path("cache").rglob("[!p]*.npz"))) == 8)
     if how == "killed":
         study.kill()
@@ -107,28 +110,30 @@ def test_a_stopped_run_takes_its_workers_along_and_resumes(start, run, small_stu
     assert not Path("out/manifest.json").exists()
     Path("stall").unlink()
     Path("calls").unlink()
-    assert start(command.replace("--jobs 2", "--jobs 1")).wait(300) == 0
+    assert run(f"{command} --jobs 1")[0] == 0
     # The last refit's two maps, and Figures 2 and 3. The other four maps come from the cache.
     assert len(Path("calls").read_text().split()) == 2 + 2
     assert_same_tables_as_an_undisturbed_run(run, small_study)
 
 
-def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(start, run, small_study):
-    local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
-    start(f"dask scheduler {local} --port 0 --scheduler-file scheduler.json")
-    address = wait_for(
-        lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text()
-    )
-    address = json.loads(address)["address"]
-    workers = [start(f"dask worker {address} {local} --nthreads 1 --no-nanny") for _ in range(2)]
-    with Client(address) as client:
-        client.wait_for_workers(2, timeout=120)
-    Path("stall").touch()
-    study = start(
-        f"peermap backtest {small_study} --clusterer stalling --scheduler {address} --out out"
-    )
+def kill_a_stalled_worker():
     os.kill(wait_for(stalled)[0], signal.SIGKILL)
     Path("stall").unlink()
-    assert study.wait(300) == 0
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(start, run, small_study):
+    cluster = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    address = cluster.scheduler_address
+    flags = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 --nthreads 1"
+    with cluster, ThreadPoolExecutor() as background:
+        workers = [start(f"dask worker {address} {flags} --no-nanny") for _ in range(2)]
+        cluster.wait_for_workers(2, timeout=120)
+        Path("stall").touch()
+        killing = background.submit(kill_a_stalled_worker)
+        status, printed = run(
+            f"backtest {small_study} --clusterer stalling --scheduler {address} --jobs 1 --out out"
+        )
+        assert status == 0, printed
+        killing.result()
     assert set(map(int, Path("calls").read_text().split())) == {worker.pid for worker in workers}
     assert_same_tables_as_an_undisturbed_run(run, small_study)

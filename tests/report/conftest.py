@@ -1,9 +1,9 @@
 import shutil
 from functools import cache
-from pathlib import Path
 
 import pytest
 
+from tests.pictures import blank_pictures
 from tests.report.runs import CASES
 
 
@@ -11,14 +11,10 @@ from tests.report.runs import CASES
 def folder_of(tmp_path_factory):
     """From the name of a case to its folder. Each runs once; its figures are made, not painted."""
 
-    def save_blank(figure, path, **options):
-        Path(path).write_bytes(b"")
-
     @cache
     def run(name):
         folder = tmp_path_factory.mktemp("run")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("matplotlib.figure.Figure.savefig", save_blank)
+        with blank_pictures():
             CASES[name].run(folder)
         return folder
 
