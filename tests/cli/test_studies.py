@@ -19,6 +19,7 @@ def test_replicate_writes_a_folder_that_verifies(run, small_study):
     assert status == 1 and "Not verified" in output
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_a_toml_file_stands_in_for_flags_and_flags_win(run, small_study):
     Path("studies").mkdir()
     Path("studies/pca.toml").write_text(
@@ -36,6 +37,7 @@ def test_a_toml_file_stands_in_for_flags_and_flags_win(run, small_study):
     assert strategies.tolist() == ["TS_2", "TS_3", "TS_auto", "N_full"]
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_weights_prints_and_saves_the_portfolio(run, small_study):
     status, output = run(f"weights {small_study} --as-of 2000-11-15 --jobs 1 --out out")
     assert status == 0 and "2000-11-15" in output
@@ -66,6 +68,7 @@ def test_help_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_weights_never_reads_a_row_after_its_date(run, small_study):
     with Path("prices.csv").open("a") as prices:
         prices.write("2001-01-02" + ",-5" * 32 + "\n")
@@ -73,6 +76,7 @@ def test_weights_never_reads_a_row_after_its_date(run, small_study):
     assert run(f"weights {small_study} --jobs 1 --as-of 2001-01-01")[0] == 0
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_one_toml_file_gives_one_table_of_methods_on_markets(run, small_study):
     prices = pd.read_csv("prices.csv", index_col=0)
     prices.iloc[:, :12].to_csv("small.csv")

@@ -136,6 +136,7 @@ def test_nothing_later_changes_the_earlier_steps_of_a_walk(workflow, world, othe
 
 
 @over([workflow for workflow in WORKFLOWS if workflow.has_command])
+@pytest.mark.usefixtures("unpainted")
 def test_the_command_equals_the_api(workflow, world, usual_run, tmp_path, monkeypatch, capsys):
     line = [workflow.name, world / "prices.csv", *workflow.arguments.values()]
     keywords = workflow.all_keywords(world) | {"as_of": TODAY.date(), "out": tmp_path}

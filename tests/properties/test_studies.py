@@ -60,7 +60,8 @@ def assert_no_look_ahead(row, **settings):
 
 @pytest.mark.parametrize(("kind", "name"), ON_RETURNS)
 def test_no_plugin_looks_ahead(kind, name):
-    settings = {"benchmarks" if kind == "benchmark" else kind: name}
+    # One trade at each refit. A second would fall after the day that is checked, or long before.
+    settings = {"benchmarks" if kind == "benchmark" else kind: name, "rebalance": 20}
     if kind == "model" and make(kind, name).required_features:
         settings["features"] = CAPS
     assert_no_look_ahead(SECOND_REFIT, **settings)

@@ -38,6 +38,12 @@ def capped(small):
 
 
 @pytest.fixture(scope="session")
+def unrivalled(capped):
+    """The same without benchmarks, for a test that reads only the engine's rows and N_full."""
+    return capped | {"industries": None, "benchmarks": [], "full_model": False}
+
+
+@pytest.fixture(scope="session")
 def saved(market, small, tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     return peermap.replicate(market.returns, **small | {"cost": 3}, seeds=2, out=folder)

@@ -45,6 +45,7 @@ def test_a_dollar_neutral_book_earns_its_spread_and_sees_only_the_past(market, c
     np.testing.assert_allclose(calls[close][0], drifted / (1 + study.returns["TS_auto"][close]))
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_value_weights_follow_the_dated_caps_and_verify(market, caps, tmp_path):
     settings = QUICK | {"model": "value-weighted", "features": caps}
     study = peermap.backtest(market.returns, **settings, out=tmp_path)

@@ -46,6 +46,7 @@ def test_verify_finds_an_edited_table(saved, market, tmp_path, name, column):
     assert result.tables.query("not agrees")["file"].tolist() == result.changed_files == [name]
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_a_full_disk_leaves_no_finished_folder_and_the_rerun_agrees(
     saved, market, small, tmp_path, monkeypatch
 ):
@@ -70,6 +71,7 @@ def test_odd_ids_survive_saving(market, capped, tmp_path):
     assert peermap.verify(tmp_path, returns, jobs=1).ok
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_a_study_of_the_complete_companies_up_to_a_date_verifies(market, small, tmp_path):
     returns = market.returns.copy()
     returns.iloc[100, 0] = np.nan

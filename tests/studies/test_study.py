@@ -35,20 +35,35 @@ def test_one_group_is_n_full_and_one_company_a_group_is_mw_full(market, small):
     np.testing.assert_allclose(returns[["TS_1", "TS_32"]], returns[["N_full", "MW_full"]])
 
 
-@pytest.mark.parametrize("day", [160, 199, 200, 231])
-def test_later_returns_entries_and_exits_change_nothing_before_them(market, capped, day):
+@pytest.fixture(scope="module")
+def with_gaps(market):
+    """Returns with a late listing, a delisting and one missing day."""
     returns = market.returns.copy()
     returns.iloc[:35, 0] = returns.iloc[180:, 1] = returns.iloc[170, 2] = np.nan
-    changed = returns.copy()
+    return returns
+
+
+def on_the_default_grid(returns, capped):
+    """A study whose perplexities adapt to the number of companies."""
+    settings = capped | {"method": "paper", "perplexities": None, "restarts": 1}
+    return peermap.backtest(returns, **settings)
+
+
+@pytest.fixture(scope="module")
+def study_with_gaps(with_gaps, capped):
+    return on_the_default_grid(with_gaps, capped)
+
+
+@pytest.mark.parametrize("day", [160, 199, 200, 231])
+def test_later_returns_entries_and_exits_change_nothing_before_them(
+    with_gaps, study_with_gaps, capped, day
+):
+    changed = with_gaps.copy()
     changed.iloc[day:] = np.random.default_rng(day).normal(0, 0.02, changed.iloc[day:].shape)
     changed.iloc[day + 3 :, 5:12] = np.nan
-    settings = capped | {
-        "method": "paper",
-        "perplexities": None,
-        "restarts": 1,
-    }  # the default grid adapts to sizes
-    first, second = (peermap.backtest(panel, **settings) for panel in (returns, changed))
-    date = returns.index[day]
+    first = study_with_gaps
+    second = on_the_default_grid(changed, capped)
+    date = with_gaps.index[day]
     assert_frame_equal(first.weights[:date], second.weights[:date], check_exact=True)
     assert_frame_equal(first.returns[:date][:-1], second.returns[:date][:-1], check_exact=True)
     groups = [s.groups[s.groups["start"] <= date].reset_index(drop=True) for s in (first, second)]
@@ -56,10 +71,8 @@ def test_later_returns_entries_and_exits_change_nothing_before_them(market, capp
     assert not first.returns.equals(second.returns)
 
 
-def test_companies_enter_with_enough_history_and_leave_once_they_stop(market, capped):
-    returns = market.returns.copy()
-    returns.iloc[:35, 0] = returns.iloc[180:, 1] = returns.iloc[170, 2] = np.nan
-    study = peermap.backtest(returns, **capped | {"groups": 1})
+def test_companies_enter_with_enough_history_and_leave_once_they_stop(with_gaps, unrivalled):
+    study = peermap.backtest(with_gaps, **unrivalled | {"groups": 1})
     is_held = (study.weights != 0).set_axis(range(160, 260))
     assert is_held.iloc[:, 0].idxmax() == 200
     # One missing close may only be late, so it takes a second to cause a sale.
@@ -68,11 +81,11 @@ def test_companies_enter_with_enough_history_and_leave_once_they_stop(market, ca
     np.testing.assert_allclose(study.weights.sum(axis="columns"), 1)
 
 
-def test_membership_is_honoured_as_of_each_date(market, capped):
+def test_membership_is_honoured_as_of_each_date(market, unrivalled):
     dates, ids = market.returns.index, market.returns.columns
     membership = pd.DataFrame({"company": ids, "start": dates[0], "end": dates[-1]})
     membership.loc[0, "start"], membership.loc[1, "end"] = dates[170], dates[210]
-    study = peermap.backtest(market.returns, **capped | {"groups": 1}, membership=membership)
+    study = peermap.backtest(market.returns, **unrivalled | {"groups": 1}, membership=membership)
     is_held = study.weights != 0
     assert is_held[ids[0]].idxmax() == dates[200]
     assert is_held.index[is_held[ids[1]]].max() == dates[211]
@@ -176,13 +189,13 @@ def test_failed_candidates_are_counted_and_neither_win_nor_stop_the_run(market, 
         peermap.backtest(market.returns, **capped | {"groups": 4}, clusterer=Patchy())
 
 
-def test_a_clusterer_that_returns_nonsense_harms_no_other(market, capped):
+def test_a_clusterer_that_returns_nonsense_harms_no_other(market, unrivalled):
     class Nonsense:
         def partition(self, points, n_groups, seeds):
             return "groups"
 
-    mixed = peermap.backtest(market.returns, **capped, clusterer=[Nonsense(), "ward"])
-    alone = peermap.backtest(market.returns, **capped, clusterer="ward")
+    mixed = peermap.backtest(market.returns, **unrivalled, clusterer=[Nonsense(), "ward"])
+    alone = peermap.backtest(market.returns, **unrivalled, clusterer="ward")
     assert_frame_equal(mixed.weights, alone.weights)
     assert any("Nonsense" in line for line in mixed.manifest["failures"])
 
@@ -211,11 +224,11 @@ def test_bad_input_is_refused_before_any_map(market, small, change, cause, monke
 
 @pytest.mark.parametrize("rebalance", [1, 21])
 @pytest.mark.parametrize("gap", [1, 30])
-def test_a_crash_that_ends_a_halt_is_booked_even_after_a_sale(market, capped, rebalance, gap):
+def test_a_crash_that_ends_a_halt_is_booked_even_after_a_sale(market, unrivalled, rebalance, gap):
     prices = 100 * (1 + market.returns * 1e-3).cumprod()
     prices.iloc[190:, 0] *= 0.2
     prices.iloc[190 : 190 + gap, 0] = np.nan
-    settings = capped | {"groups": 1, "embedder": "none", "rebalance": rebalance}
+    settings = unrivalled | {"groups": 1, "embedder": "none", "rebalance": rebalance}
     returns = peermap.backtest(prices, **settings).returns["N_full"]
     # So extreme a print counts once the next price confirms it.
     assert returns[prices.index[191 + gap]] == pytest.approx(-0.8 / 32, abs=2e-4)

@@ -37,10 +37,10 @@ def test_holdings_in_an_unclear_unit_are_refused(market, capped, column, cause):
         peermap.weights(market.returns, holdings=holdings, **capped)
 
 
-def test_the_default_grid_follows_a_market_that_grows_and_shrinks(market, capped):
+def test_the_default_grid_follows_a_market_that_grows_and_shrinks(market, unrivalled):
     returns = market.returns.iloc[:, :15].copy()
     returns.iloc[:30, 8:] = returns.iloc[230:, 0] = np.nan
-    settings = capped | {"groups": None, "embedder": "pca", "clusterer": "ward", "restarts": 1}
+    settings = unrivalled | {"groups": None, "embedder": "pca", "clusterer": "ward", "restarts": 1}
     study = peermap.backtest(returns, **settings)
     assert study.selections.groupby("start")["groups"].max().tolist() == [8, 15, 14]
     today = peermap.weights(returns, as_of=returns.index[210], **settings)
