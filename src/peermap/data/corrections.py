@@ -104,11 +104,13 @@ class Corrections:
             if not absent:
                 applied.append(row.action)
                 continue
-            is_excluded = row.action != "exclude" and absent[0] in excluded
-            cause = "is excluded" if is_excluded else "is not among the companies here"
+            if row.action != "exclude" and absent[0] in excluded:
+                cause = "is excluded."
+            else:
+                cause = f"is not among the companies here.{_hint(absent[0], known)}"
             notes.append(
                 f"The correction of {row.date:%Y-%m-%d} ({row.action} {' to '.join(named)}) has "
-                f"no effect: {absent[0]} {cause}.{'' if is_excluded else _hint(absent[0], known)}"
+                f"no effect: {absent[0]} {cause}"
             )
         if applied:
             counts = [f"{applied.count(a)} to {a}" for a in ACTIONS if a in applied]
@@ -164,8 +166,6 @@ def read_corrections(
             raise InputError(f"There is no column named {' or '.join(absent)}.")
         table = found.rows.reindex(columns=COLUMNS, fill_value="")
         table = table.assign(action=table["action"].str.lower())
-        # pandas saves whole numbers as 1.0 in a column that has blanks.
-        table["level"] = table["level"].str.removesuffix(".0")
         for row in table.itertuples(index=False):
             if fault := _fault(row.date, row.action, row.company, row.target, row.level):
                 raise InputError(f"The row '{', '.join(row[:4])}' {fault}")

@@ -17,11 +17,11 @@ from peermap.data.features import features_until, latest, read_features
 from peermap.data.industries import Industries, read_industries
 from peermap.data.matching import unmatched_notes
 from peermap.data.membership import membership_until, read_membership
-from peermap.data.notes import warnings_within
+from peermap.data.notes import iso_days, warnings_within
 from peermap.data.panel import Panel, ReturnsSource, read_panel
 from peermap.data.public import companion
 from peermap.data.readers.dates import parse_bound
-from peermap.data.readers.files import describe
+from peermap.data.readers.refusals import describe
 from peermap.data.risk_free import read_risk_free
 from peermap.data.simulated import is_simulated
 from peermap.data.universe import MIN_RETURNS, Faults, Universe, is_member
@@ -148,7 +148,7 @@ class Dataset:
 
     def before(self, row: int) -> Self:
         """What was known at the close before a row of the returns."""
-        return self.until(self.returns.index[row - 1])
+        return self.until(self.dates[row - 1])
 
     def select(self, *, companies: pd.Index | None = None, last_rows: int | None = None) -> Self:
         """The same data, with the returns of some companies or of the last rows only."""
@@ -238,10 +238,10 @@ class Dataset:
 
     def warnings(self, companies: pd.Index, last_rows: int | None = None) -> list[str]:
         """A line or two on what is amiss in these companies' last rows (by default all)."""
-        if self.panel is None or self.returns.empty:
+        if self.panel is None or self.panel.returns.empty:
             return []
-        dates = self.returns.index[-(last_rows or 0) :]
-        first, last = dates[[0, -1]].strftime("%Y-%m-%d")
+        dates = self.dates[-last_rows:] if last_rows else self.dates
+        first, last = iso_days(dates[[0, -1]])
         return warnings_within(self.panel.notes, set(companies), first, last)
 
     def notes(self, companies: pd.Index | None = None, last_rows: int | None = None) -> list[str]:
@@ -265,7 +265,7 @@ class Dataset:
         """The members with prices at the start and at the end, if any are missing."""
         shares = []
         is_whole = True
-        for date in self.returns.index[:1].union(self.returns.index[-1:]):
+        for date in self.dates[:1].union(self.dates[-1:]):
             n_priced, n_members = self.priced_share(date) or (0, 0)
             if n_members:
                 share = f"{n_priced / n_members:.0%}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import requests
 from requests.adapters import HTTPAdapter
-from urllib3 import BaseHTTPResponse, Retry
+from urllib3 import Retry
 
 from peermap.core.errors import InputError
 
@@ -14,20 +14,15 @@ LONGEST_WAIT = 300  # seconds, whatever a server asks for
 SILENCE_LIMIT = 60  # seconds without a byte
 
 
-class _BoundedRetry(Retry):
-    def get_retry_after(self, response: BaseHTTPResponse) -> float | None:
-        asked = super().get_retry_after(response)
-        return None if asked is None else min(asked, LONGEST_WAIT)
-
-
 def open_session() -> requests.Session:
     """A session that honours Retry-After, and else waits twice as long after each refusal."""
-    retry = _BoundedRetry(
+    retry = Retry(
         total=8,
         connect=1,
         read=2,
         other=0,
         backoff_factor=1,
+        retry_after_max=LONGEST_WAIT,
         status_forcelist=(429, 500, 502, 503, 504),
     )
     session = requests.Session()

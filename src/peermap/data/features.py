@@ -10,9 +10,10 @@ from peermap.core.types import DateLike, TableSource
 from peermap.data.notes import Note, flag
 from peermap.data.readers.columns import Choices
 from peermap.data.readers.dates import parse_bound
+from peermap.data.readers.ids import id_columns
+from peermap.data.readers.numbers import holds_words, parse_numbers
 from peermap.data.readers.publication import date_columns, days_known
-from peermap.data.readers.text_tables import id_columns, text_table, without_repeats
-from peermap.data.readers.values import holds_words, parse_numbers
+from peermap.data.readers.text_tables import text_table, without_repeats
 
 _TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 _INFINITE = r"(?i)[-+]?(inf|infinity|∞)"

@@ -10,15 +10,16 @@ from peermap.core.errors import InputError
 from peermap.core.types import TableSource
 from peermap.data.matching import unmatched_notes
 from peermap.data.readers import vendors
-from peermap.data.readers.columns import Choices
+from peermap.data.readers.columns import Choices, first_column, matching_columns
 from peermap.data.readers.dates import parse_dates
+from peermap.data.readers.numbers import parse_numbers
 from peermap.data.readers.positions import is_cash, with_cash_named
-from peermap.data.readers.text_tables import TextTable, first_column, matching_columns, text_table
-from peermap.data.readers.values import key, parse_numbers
+from peermap.data.readers.text_tables import TextTable, text_table
+from peermap.data.readers.values import key
 
 # Weights that sum to more than this are percentages or money, not shares of wealth.
 LARGEST_WEIGHT_SUM = 1.5
-PERCENT_SUMS = (90, 110)  # weights that sum to about 100 are percentages
+PERCENT_TOLERANCE = 10  # weights whose sum is this near to 100 are percentages
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +180,7 @@ def _amounts(rows: pd.DataFrame, unit: str) -> pd.Series:
 
 def _as_shares(weights: pd.Series) -> pd.Series:
     total = weights.sum()
-    if PERCENT_SUMS[0] <= total <= PERCENT_SUMS[1]:
+    if abs(total - 100) <= PERCENT_TOLERANCE:
         return weights / 100
     if abs(total) > LARGEST_WEIGHT_SUM:
         raise InputError(

@@ -5,10 +5,10 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.core.types import TableSource
 from peermap.data.readers import vendors
-from peermap.data.readers.columns import Choices
+from peermap.data.readers.columns import Choices, first_column, matching_columns
 from peermap.data.readers.dates import is_date, parse_dates
 from peermap.data.readers.positions import is_cash, with_cash_named
-from peermap.data.readers.text_tables import TextTable, first_column, matching_columns, text_table
+from peermap.data.readers.text_tables import TextTable, text_table
 from peermap.data.readers.values import key
 
 _DATED = "|".join(f"^{name}$" for name in [*vendors.JOINED_NAMES, *vendors.END_NAMES, "start"])

@@ -4,7 +4,6 @@ import hashlib
 import json
 import warnings
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -18,10 +17,10 @@ from peermap.data.calendars import FREQUENCIES, closed_days, compounded
 from peermap.data.edits import edited, edits_within, make_edits
 from peermap.data.notes import Note, iso_days
 from peermap.data.prints import ordinary_limits
-from peermap.data.readers.columns import Choices, showing
+from peermap.data.readers.columns import Choices
 from peermap.data.readers.dates import parse_bound
-from peermap.data.readers.files import describe, naming
 from peermap.data.readers.kinds import KINDS, settle_kind
+from peermap.data.readers.refusals import describe, naming, showing
 from peermap.data.readers.sources import read_source
 from peermap.data.screening import bridge, screen
 
@@ -244,16 +243,18 @@ def read_panel(
         "date_column": date_column,
         "field": field,
     }
-    given = {"kind": kind, **reading, "start": first and first.date(), "end": last and last.date()}
+    given = {"kind": kind, **reading}
     options = {option: str(value) for option, value in given.items() if value is not None}
+    for option, bound in {"start": first, "end": last}.items():
+        if bound is not None:
+            options[option] = f"{bound:%Y-%m-%d}"
     if isinstance(source, Panel):
         return _at_frequency(_narrowed(source, first, last), frequency)
-    name = source if isinstance(source, str) and source in public.RECIPES else None
-    name = None if name and Path(name).exists() else name
+    name = public.name_of(source)
     data = public.fetch(name).prices if name else source
-    with naming(describe(source)):
+    with naming(source):
         numbers = read_source(data, Choices(**reading))
-    with naming(describe(source)), showing(numbers.roles):
+    with naming(source), showing(numbers.roles):
         numbers = replace(numbers, table=_between(numbers.table, first, last))
         table, are_prices, decided = settle_kind(numbers, kind)
         # A caller's own table of returns must still line up with what the caller gets back.

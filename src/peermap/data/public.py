@@ -71,6 +71,13 @@ class Fetched:
     terms: str
 
 
+def name_of(source: object) -> str | None:
+    """The public set that a source names, if any. A file or folder of that name comes first."""
+    if isinstance(source, str) and source in RECIPES and not Path(source).exists():
+        return source
+    return None
+
+
 def raw_files(name: str) -> list[RawFile]:
     """The pinned files behind a data set."""
     with (recipes.PINNED / f"{name}.csv").open(encoding="utf-8") as file:

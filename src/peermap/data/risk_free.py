@@ -10,8 +10,8 @@ from peermap.core.errors import InputError
 from peermap.core.types import TableSource
 from peermap.data.notes import listed
 from peermap.data.readers import vendors
-from peermap.data.readers.columns import Choices, Roles, showing
-from peermap.data.readers.files import describe, naming
+from peermap.data.readers.columns import Choices, Roles
+from peermap.data.readers.refusals import naming, showing
 from peermap.data.readers.sources import Numbers, read_source
 from peermap.data.readers.values import key
 
@@ -69,9 +69,9 @@ def read_risk_free(
         return pd.Series(_constant(str(source), periods_per_year), index=dates)
     table = source.to_frame(source.name or "rate") if isinstance(source, pd.Series) else source
     choices = Choices(sheet=sheet, id_column=id_column, date_column=date_column, field=field)
-    with naming(describe(source)):
+    with naming(source):
         numbers = read_source(table, choices)
-    with naming(describe(source)), showing(numbers.roles):
+    with naming(source), showing(numbers.roles):
         rates, own_periods = _dated_rates(numbers, field)
         reach = pd.Timedelta(days=max(10, 380 // own_periods))
         if rates.index[0] - reach > dates[0] or rates.index[-1] + reach < dates[-1]:

@@ -6,18 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from peermap.core.errors import InputError, PluginError
-from peermap.core.plugin import BrokenContractError, Plugin
+from peermap.core.plugin import Plugin
 from peermap.core.protocols import OWN_COUNT, Floats, Labels
+from peermap.core.threads import one_thread
 from peermap.core.types import PluginSpec
 from peermap.data.simulated import SimulatedMarket, simulate_market
 from peermap.objectives.valuation import STANDARD_DRIVERS
 from peermap.registry import PluginFactory
 from peermap.registry.sklearn_adapters import MergingClusterer
 from peermap.testing.company_models import check_company_model
-from peermap.testing.purity import ConformanceError, as_in_a_worker, check_purity, require
+from peermap.testing.purity import (
+    ConformanceError,
+    as_in_a_worker,
+    check_purity,
+    halves,
+    may_refuse,
+    require,
+)
 
 GROUP_COUNTS = [2, 3, 5]
 SEEDS = [7, 2**31 - 1]
@@ -59,7 +66,7 @@ def check_plugin(
         factory.refuse_unused_options()
         for plugin in map(as_in_a_worker, plugins):
             plugin.check(market.returns.shape[1])
-            with threadpool_limits(1):  # as in a study
+            with one_thread():  # as in a study
                 CHECK_OF_KIND[kind](plugin, market)
     except PluginError as error:
         raise ConformanceError(str(error)) from error
@@ -82,7 +89,7 @@ def _context(kind: str, factory: PluginFactory) -> dict[str, object]:
 
 
 def _check_embedder(plugin: Plugin, market: SimulatedMarket) -> None:
-    early, late = (half.to_numpy().T for half in _halves(market))
+    early, late = _points(market)
     points = as_in_a_worker(plugin).embed(early, seed=SEEDS[1])
     require(np.ptp(points, axis=0).any(), plugin, "puts every company at the same point.")
     check_purity(plugin, "embed", (early,), (late,), seed=SEEDS[0])
@@ -101,7 +108,7 @@ def _check_clusterer(plugin: Plugin, market: SimulatedMarket) -> None:
 
 
 def _check_find_groups(plugin: Plugin, market: SimulatedMarket) -> None:
-    early, late = (half.to_numpy().T for half in _halves(market))
+    early, late = _points(market)
     _, cause = as_in_a_worker(plugin).partition(early[:, :2], [OWN_COUNT], SEEDS)
     if cause:
         raise ConformanceError(cause)
@@ -109,7 +116,7 @@ def _check_find_groups(plugin: Plugin, market: SimulatedMarket) -> None:
 
 
 def _check_partition(plugin: Plugin, market: SimulatedMarket) -> None:
-    early, late = (half.to_numpy().T for half in _halves(market))
+    early, late = _points(market)
 
     def partition(points: Floats, n_groups: list[int], seeds: list[int]) -> Labels:
         labels, cause = as_in_a_worker(plugin).partition(points, n_groups, seeds)
@@ -134,7 +141,7 @@ def _check_partition(plugin: Plugin, market: SimulatedMarket) -> None:
 
 
 def _check_update(plugin: Plugin, market: SimulatedMarket) -> None:
-    early, late = (half.to_numpy().T for half in _halves(market))
+    early, late = _points(market)
     early_groups = as_in_a_worker(plugin).partition(early, [3], SEEDS[:1])[0][0, 0]
     fresh = as_in_a_worker(plugin).partition(late, [3], SEEDS[:1])[0][0, 0]
     # Group numbers outlive refits, so they come with holes.
@@ -178,7 +185,7 @@ def _check_model(plugin: Plugin, market: SimulatedMarket) -> None:
     if plugin.weights_companies:
         check_company_model(plugin, market)
         return
-    early, late = (half.to_numpy() + 0.002 for half in _halves(market))  # a rising market
+    early, late = (half.to_numpy() + 0.002 for half in halves(market))  # a rising market
     for n_groups in (1, 2, 5):
         windows = [early[:, :n_groups], late[:, :n_groups], early[:, -n_groups:]]
         looped = np.array([as_in_a_worker(plugin).weights(window) for window in windows])
@@ -186,13 +193,8 @@ def _check_model(plugin: Plugin, market: SimulatedMarket) -> None:
         check_purity(plugin, "weights", (windows[0],), (windows[1],))
         if plugin.is_batched:
             _check_batch(plugin, windows, looped)
-    # With more groups than days a model may refuse, but it must not answer in the wrong form.
-    try:
+    with may_refuse():  # more groups than days
         plugin.weights(early[:8, :12])
-    except BrokenContractError:
-        raise
-    except PluginError:
-        pass
 
 
 def _check_batch(plugin: Plugin, windows: list[Floats], looped: Floats) -> None:
@@ -213,7 +215,7 @@ def _check_objective(plugin: Plugin, market: SimulatedMarket) -> None:
     if getattr(plugin.instance, "cross_sectional", False):
         train, later = _company_tables(market)
     else:
-        train, later = _halves(market)
+        train, later = halves(market)
     scores = as_in_a_worker(plugin).score(train, later, groupings)
     require(np.isfinite(scores).all(), plugin, "has no finite score for an ordinary grouping.")
     other = (train * 1.5, later[::-1] * 0.5, groupings[::-1])
@@ -226,9 +228,10 @@ def _check_objective(plugin: Plugin, market: SimulatedMarket) -> None:
     )
 
 
-def _halves(market: SimulatedMarket) -> tuple[pd.DataFrame, pd.DataFrame]:
-    middle = len(market.returns) // 2
-    return market.returns[:middle], market.returns[middle : 2 * middle]
+def _points(market: SimulatedMarket) -> tuple[Floats, Floats]:
+    """The two halves of the returns, companies by days."""
+    early, late = halves(market)
+    return early.to_numpy().T, late.to_numpy().T
 
 
 def _company_tables(market: SimulatedMarket) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -3,17 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from peermap.core.errors import PluginError
-from peermap.core.plugin import BrokenContractError, Plugin
+from peermap.core.plugin import Plugin
 from peermap.data.simulated import SimulatedMarket
-from peermap.testing.purity import as_in_a_worker, check_purity, require
+from peermap.testing.purity import as_in_a_worker, check_purity, halves, may_refuse, require
 
 
 def check_company_model(plugin: Plugin, market: SimulatedMarket) -> None:
     """Try `allocate` on what a study gives it: some groups, one, none, cash and holdings."""
-    middle = len(market.returns) // 2
-    early = market.returns[:middle]
-    late = market.returns[middle : 2 * middle]
+    early, late = halves(market)
     ids = early.columns
     companies = _invented_facts(plugin, early)
     order = np.arange(len(ids))
@@ -50,13 +47,8 @@ def check_company_model(plugin: Plugin, market: SimulatedMarket) -> None:
             held=pd.DataFrame(held, columns=ids),
             companies=companies,
         )
-    # With more companies than days a model may refuse, but it must not answer in the wrong form.
-    try:
+    with may_refuse():  # more companies than days
         plugin.allocate(early[:8], labels[0], held[0], companies)
-    except BrokenContractError:
-        raise
-    except PluginError:
-        pass
 
 
 def _invented_facts(plugin: Plugin, returns: pd.DataFrame) -> pd.DataFrame:

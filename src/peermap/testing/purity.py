@@ -1,7 +1,8 @@
 """What every kind of plugin owes: an answer that depends on its arguments alone."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 
@@ -9,7 +10,9 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from peermap.core.plugin import Plugin
+from peermap.core.errors import PluginError
+from peermap.core.plugin import BrokenContractError, Plugin
+from peermap.data.simulated import SimulatedMarket
 
 
 class ConformanceError(AssertionError):
@@ -40,6 +43,23 @@ def require(condition: object, plugin: Plugin, fault: str) -> None:
     """Blame `plugin` for `fault` unless `condition` holds."""
     if not condition:
         raise ConformanceError(f"{plugin} {fault}")
+
+
+@contextmanager
+def may_refuse() -> Iterator[None]:
+    """A plugin may refuse hard input, but it must not answer in the wrong form."""
+    try:
+        yield
+    except BrokenContractError:
+        raise
+    except PluginError:
+        pass
+
+
+def halves(market: SimulatedMarket) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The early and the late half of the returns: two unrelated inputs of one shape."""
+    middle = len(market.returns) // 2
+    return market.returns[:middle], market.returns[middle : 2 * middle]
 
 
 def as_in_a_worker(plugin: Plugin) -> Plugin:

@@ -1,9 +1,11 @@
 """The columns that a user names, and the record of the role that each column was given."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+
+import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.data.notes import listed
@@ -47,17 +49,6 @@ class Roles:
         return f"Columns: {'; '.join(parts)}"
 
 
-@contextmanager
-def showing(roles: Roles) -> Iterator[None]:
-    """End any refusal with the columns found and their roles, which is often its real cause."""
-    try:
-        yield
-    except InputError as error:
-        if not any(roles.names):
-            raise
-        raise type(error)(f"{error} {roles}.") from None
-
-
 def find_column(names: Sequence[str], wanted: str, keyword: str) -> int:
     """The position of the column that a user named with `keyword`, in any case or punctuation."""
     if wanted in names:
@@ -66,3 +57,14 @@ def find_column(names: Sequence[str], wanted: str, keyword: str) -> int:
         if key(name) and key(name) == key(wanted):
             return column
     raise InputError(f"There is no column {wanted!r} for `{keyword}`.")
+
+
+def first_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
+    """The first of `names` that the table has."""
+    return next((name for name in names if name in table), None)
+
+
+def matching_columns(table: pd.DataFrame, *patterns: str) -> list[str]:
+    """The columns whose names fit the patterns, those of the first pattern first."""
+    names = [name for pattern in patterns for name in table if re.search(pattern, name)]
+    return list(dict.fromkeys(names))

@@ -13,8 +13,10 @@ import pyarrow.csv
 
 from peermap.core.errors import InputError
 from peermap.data.readers import vendors
+from peermap.data.readers.cells import Cells
 from peermap.data.readers.dates import is_date
-from peermap.data.readers.limits import MAX_CELLS, TOP_ROWS, NoRowsError, check_size
+from peermap.data.readers.limits import MAX_CELLS, TOP_ROWS, check_size
+from peermap.data.readers.refusals import NoRowsError
 from peermap.data.readers.values import key
 
 # With more code pages to choose from, a few accents are too little to go on.
@@ -25,8 +27,8 @@ _GARBLED = re.compile(r"([\xa1-\xff])(?!\1)[\xa1-\xff]{3}")
 _SEPARATOR_WEIGHTS = {"\t": 1.0, ";": 1.0, "|": 1.0, ",": 0.7, " ": 0.3}
 
 
-def split_text(data: bytes) -> tuple[pd.DataFrame, pd.Series]:
-    """The cells, and the number of fields in each row, by row number from 1."""
+def split_text(data: bytes) -> Cells:
+    """The cells of a text file, with the number of fields in each row."""
     # Judging next to nothing by its looks: valid UTF-8 may score worse than its garbled form.
     decoded = charset_normalizer.from_bytes(
         data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS
@@ -92,7 +94,7 @@ def _pad_header(uneven: dict[int, list[str]], body: pd.DataFrame) -> None:
         header.insert(0, "")
 
 
-def _grid(text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Series]:
+def _grid(text: str, separator: str, width: int) -> Cells:
     """Arrow splits the rows that have `width` cells, and ``csv`` the few others."""
     uneven: dict[int, str] = {}
 
@@ -126,4 +128,4 @@ def _grid(text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Serie
     check_size(body.size, MAX_CELLS, "cells")
     if any("\n" in str(cell) for cell in body.iloc[-1]) and text.count('"') % 2:
         raise InputError(f'A quotation mark (") in row {len(body)} is never closed.')
-    return body.set_axis(numbers), widths
+    return Cells(body.set_axis(numbers), widths=widths)

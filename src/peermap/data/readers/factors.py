@@ -12,7 +12,7 @@ from peermap.core.errors import InputError
 from peermap.core.types import TableSource
 from peermap.data.notes import listed
 from peermap.data.readers.columns import Choices
-from peermap.data.readers.files import describe, naming
+from peermap.data.readers.refusals import naming
 from peermap.data.readers.sources import read_source
 from peermap.data.readers.values import key
 
@@ -69,7 +69,7 @@ def read_factors(source: FactorSources) -> pd.DataFrame:
 def _read_one(source: TableSource) -> pd.DataFrame:
     if isinstance(source, str) and source == PUBLIC_FACTORS:
         source = Path(str(files("arch") / "data" / "frenchdata" / "frenchdata.csv.gz"))
-    with naming(describe(source)):
+    with naming(source):
         numbers = read_source(source, Choices())
         table = numbers.table.mask(numbers.table.isin(MISSING_CODES))
         table = table.rename(columns={name: RATE for name in table if key(name) == "rf"})

@@ -1,4 +1,4 @@
-"""Files and DataFrames to grids of cells. Nothing here knows what the cells mean."""
+"""Files, folders and archives to grids of cells. A format's library loads only for its files."""
 
 import bz2
 import gzip
@@ -9,7 +9,6 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -17,10 +16,8 @@ import pandas as pd
 import pyarrow as pa
 
 from peermap.core.errors import InputError
-from peermap.data.notes import listed
-from peermap.data.readers.delimited import split_text
-from peermap.data.readers.limits import MAX_BYTES, MAX_CELLS, TOP_ROWS, check_size
-from peermap.data.readers.values import clean, count_filled
+from peermap.data.readers.cells import Cells, frame_cells
+from peermap.data.readers.limits import MAX_BYTES, MAX_CELLS, check_size
 
 _SUFFIXES = r"\.(csv|tsv|txt|dat|xls[xmb]?|ods|parquet|pq|feather|dta|rda|rdata|rds)"
 _PACKED = r"\.(gz|bz2|xz|zip)"
@@ -29,44 +26,6 @@ _OPENERS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-
-
-@dataclass(frozen=True)
-class Cells:
-    """A grid with numbered columns, indexed by row number as an editor shows it.
-
-    `head` has the column names of a format that stores them apart. `widths` has the number of
-    fields in each row of a text file.
-    """
-
-    body: pd.DataFrame
-    head: list[list[str]] = field(default_factory=list)
-    widths: pd.Series | None = None
-
-    def top(self) -> list[list[object]]:
-        """The first rows, as lists."""
-        return self.body.iloc[:TOP_ROWS].to_numpy(object).tolist()
-
-    def first_full_row(self) -> list[str]:
-        """The likeliest names of the columns, to show when no header can be made out."""
-        rows = self.head or [list(map(clean, row)) for row in self.body.iloc[:10].to_numpy(object)]
-        return max(rows, key=count_filled, default=[])
-
-
-def describe(source: object) -> str:
-    """What to call a source in messages."""
-    if isinstance(source, str | os.PathLike):
-        return str(source)
-    return f"the {type(source).__name__}"
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Put the name of the source before any complaint about it."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{name}: {error}" if name else str(error)) from None
 
 
 @contextmanager
@@ -133,8 +92,9 @@ def read_sheets(get_bytes: Callable[[], bytes]) -> dict[str, Cells]:
             return {"": frame_cells(_feather(data))}
         if data.startswith(b"<stata_dta>"):
             return {"": frame_cells(pd.read_stata(io.BytesIO(data)))}
-        body, widths = split_text(data)
-        return {"": Cells(body, widths=widths)}
+        from peermap.data.readers.delimited import split_text
+
+        return {"": split_text(data)}
 
 
 def _parquet(data: bytes) -> pd.DataFrame:
@@ -176,42 +136,3 @@ def _workbook(data: bytes) -> dict[str, Cells]:
                     grid.iloc[top : bottom + 1, left] = grid.iat[top, left]
         sheets[entry.name] = Cells(grid.set_axis(grid.index + 1))
     return sheets
-
-
-def pick_sheet(
-    sheets: dict[str, Cells], wanted: str | None, fits: Callable[[Cells], bool]
-) -> tuple[str, Cells]:
-    """The sheet that the user named, or else the only one that `fits`, or else the first."""
-    if wanted is not None and list(sheets) != [""]:
-        if wanted not in sheets:
-            raise InputError(f"There is no sheet {wanted!r}. It has {listed(list(sheets))}.")
-        return wanted, sheets[wanted]
-    if not sheets:
-        raise InputError("The file holds no table.")
-    names = list(sheets)
-    if len(names) > 1:
-        fitting = [name for name in names if fits(sheets[name])]
-        names = fitting or names[:1]
-    if len(names) > 1:
-        raise InputError(f"The file holds several tables: {listed(names)}. Name one with `sheet`.")
-    return names[0], sheets[names[0]]
-
-
-def frame_cells(table: pd.DataFrame | pd.Series) -> Cells:
-    """A pandas table as a grid. Its index becomes the first columns, unless it only counts rows."""
-    if isinstance(table, pd.Series):
-        table = table.to_frame(table.name or "value")
-    index = table.index
-    index_columns = []
-    if not (isinstance(index, pd.RangeIndex) and index.name is None and index.start < 2):
-        index_columns = [pd.Series(index.get_level_values(n)) for n in range(index.nlevels)]
-    body = pd.concat([*index_columns, table.reset_index(drop=True)], axis=1, ignore_index=True)
-    for column, dtype in body.dtypes.items():
-        if isinstance(dtype, pd.PeriodDtype):
-            body[column] = body[column].dt.end_time
-    head = []
-    index_names = [clean(column.name) for column in index_columns]
-    for level in range(table.columns.nlevels):
-        head.append([*index_names, *map(clean, table.columns.get_level_values(level))])
-        index_names = [""] * len(index_columns)  # they stand in the first row only
-    return Cells(body.set_axis(body.index + 1), head)

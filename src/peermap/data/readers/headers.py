@@ -1,6 +1,5 @@
 """Where a grid's dates are, and so where its header ends and its data begins."""
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,13 +7,12 @@ import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.data.readers import vendors
+from peermap.data.readers.cells import Cells
 from peermap.data.readers.dates import is_date
-from peermap.data.readers.files import Cells
-from peermap.data.readers.limits import TOP_ROWS, NoRowsError
+from peermap.data.readers.limits import TOP_ROWS
+from peermap.data.readers.numbers import DECIMAL, NUMBER
+from peermap.data.readers.refusals import NoRowsError
 from peermap.data.readers.values import clean, count_filled, key
-
-NUMBER = re.compile(r"[-+$€£(]*[\d.,][\d.,' ]*([eE][-+]?\d+)?%?\)?")  # loosely, in any locale
-DECIMAL = re.compile(r"-?\d*[.,]\d+")
 
 
 @dataclass(frozen=True)

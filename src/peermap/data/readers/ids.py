@@ -1,14 +1,15 @@
-"""Which column says whose each row is, and what a file's name says of its company."""
+"""Which column says whose each row is."""
 
 import re
 from collections.abc import Sequence
 
 import pandas as pd
 
+from peermap.core.errors import InputError
 from peermap.data.readers import vendors
+from peermap.data.readers.columns import first_column
+from peermap.data.readers.numbers import DECIMAL
 from peermap.data.readers.values import as_text, key, words
-
-_BLOOMBERG_ID = re.compile(r".+ [A-Z]{2} Equity")
 
 
 def named_as_ids(names: Sequence[str]) -> list[int]:
@@ -48,23 +49,46 @@ def steadiest(candidates: pd.DataFrame, dates: pd.Series | str) -> int:
     return int(min(candidates, key=faults))
 
 
-def ids_of_files(stems: list[str]) -> list[str]:
-    """File names as ids, less the words that all share: ``KO Historical Data`` gives ``KO``."""
-    stooq = [re.fullmatch(vendors.STOOQ_FILE_NAME, stem) for stem in stems]
-    if any(stooq):
-        return [m[1].upper() if m else stem for m, stem in zip(stooq, stems, strict=True)]
-    if len(set(stems)) < 2 or all(map(_BLOOMBERG_ID.fullmatch, stems)):
-        return stems
-    pieces = [re.split(r"([ _]+)", stem) for stem in stems]  # words, and the gaps between them
-    for end in (0, -1):
-        while all(len(each) > 1 and each[end] == pieces[0][end] for each in pieces):
-            if pieces[0][end].isupper():  # part of an id, such as an exchange
-                break
-            for each in pieces:
-                each.pop(end)
-                each.pop(end)
-    ids = ["".join(each) for each in pieces]
-    # What is left of stock_1 and stock_a is no id.
-    if all(re.search(r"[A-Z]|\d{4}", company) for company in ids):
-        return ids
-    return stems
+def id_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that are named as ids, best first."""
+    return list(table.columns[named_as_ids(list(table))])
+
+
+def company_column(table: pd.DataFrame, required: Sequence[str]) -> str | None:
+    """The column that best stands for ``company``, if there is one."""
+    names = list(table)
+    named = [n for n in named_as_ids(names) if names[n] != "code" or n == 0]
+    # Beside a ticker, a column called company may hold full names.
+    if "company" in table and not table["company"].astype("str").str.contains("[a-z ]").any():
+        return "company"
+    best = None
+    if named:
+        dated = first_column(table, [*vendors.START_NAMES, *vendors.DATE_NAMES])
+        numbered = table.set_axis(range(len(names)), axis=1)
+        best = names[steadiest(numbered[of_one_kind(names, named)], table.get(dated, ""))]
+    no_ids = {*vendors.DATE_NAMES, *vendors.START_NAMES, *vendors.END_NAMES, *required}
+    leftmost = next((name for name in table if name not in no_ids), None)
+    if leftmost is None:
+        return best
+    if leftmost.startswith("unnamed_") and best in ("name", None):
+        return str(leftmost)  # an index that pandas or R saved
+    if best is None and not required and (table[leftmost] != "").any():
+        if _looks_like_data(table):
+            raise InputError("The first row is no header. Add one, and call the ids company.")
+        if not _holds_figures(table[leftmost]):
+            return str(leftmost)
+    return best
+
+
+def _holds_figures(cells: pd.Series) -> bool:
+    """Whether a column's name or its decimals rule it out as the ids."""
+    is_amount = re.search(vendors.AMOUNT, str(cells.name))
+    return bool(is_amount or cells.astype("str").str.fullmatch(DECIMAL).any())
+
+
+def _looks_like_data(table: pd.DataFrame) -> bool:
+    """Whether a column's name is a number, or recurs among its own cells."""
+    return any(
+        re.fullmatch(r"[\d_]+", name) or name in set(map(key, table[name].unique()))
+        for name in table
+    )

@@ -8,9 +8,10 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.data.notes import Note, flag
 from peermap.data.readers import long, wide
-from peermap.data.readers.columns import Choices, Roles, showing
-from peermap.data.readers.files import Cells
+from peermap.data.readers.cells import Cells
+from peermap.data.readers.columns import Choices, Roles
 from peermap.data.readers.headers import Sheet, split_header, turned
+from peermap.data.readers.refusals import showing
 from peermap.data.readers.rows import dated_rows
 
 

@@ -1,14 +1,10 @@
-"""Too much data to read, or too little."""
+"""How much data is read."""
 
 from peermap.core.errors import InputError
 
 MAX_BYTES = 2_000_000_000
 MAX_CELLS = 250_000_000
 TOP_ROWS = 100  # a header is looked for this far down
-
-
-class NoRowsError(InputError):
-    """A file holds no data, so a folder can be read without it."""
 
 
 def check_size(size: int, limit: int = MAX_BYTES, unit: str = "bytes") -> None:

@@ -7,17 +7,10 @@ from peermap.data.notes import Note, flag
 from peermap.data.readers import vendors
 from peermap.data.readers.columns import Choices, find_column
 from peermap.data.readers.fields import best_field, field_key
-from peermap.data.readers.headers import DECIMAL, Sheet
+from peermap.data.readers.headers import Sheet
 from peermap.data.readers.ids import named_as_ids, of_one_kind, steadiest
-from peermap.data.readers.values import (
-    as_text,
-    clean,
-    counts_rows,
-    holds_words,
-    key,
-    read_numbers,
-    refuse_unreadable,
-)
+from peermap.data.readers.numbers import DECIMAL, holds_words, read_numbers, refuse_unreadable
+from peermap.data.readers.values import as_text, clean, counts_rows, key
 
 _LEADING_COLUMNS = 20  # an id without a known name is looked for among these
 

@@ -9,7 +9,8 @@ import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.data.readers import vendors
-from peermap.data.readers.values import key, read_numbers, words
+from peermap.data.readers.numbers import read_numbers
+from peermap.data.readers.values import key, words
 
 _CODE = r"[A-Z0-9.^=&/ -]{1,8}|[^a-z]*\d[^a-z]*"  # a ticker, an ISIN or a number
 _ROUNDING = 1e-3

@@ -4,8 +4,9 @@ import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.data.readers import vendors
+from peermap.data.readers.columns import first_column, matching_columns
 from peermap.data.readers.dates import is_date, parse_dates
-from peermap.data.readers.text_tables import TextTable, first_column, matching_columns
+from peermap.data.readers.text_tables import TextTable
 
 _SHORTEST_PERIOD = pd.Timedelta(days=80)  # accounts come at most quarterly
 
@@ -17,7 +18,7 @@ def _dated(rows: pd.DataFrame, patterns: list[str]) -> list[str]:
         cells = rows[name][~rows[name].astype("str").str.lower().isin(vendors.MISSING)]
         # Any count of 5, 9 or 10 digits could be a date, so the name must leave no doubt.
         is_plain = "_" not in name or name.endswith(("date", "dt", "year", "end"))
-        if len(cells) and all(is_date(cell, numbers=is_plain) for cell in cells.iloc[:1]):
+        if len(cells) and is_date(cells.iloc[0], numbers=is_plain):
             columns.append(name)
     return columns
 

@@ -9,7 +9,8 @@ from peermap.core.errors import InputError
 from peermap.data.notes import Note, flag
 from peermap.data.readers import vendors
 from peermap.data.readers.dates import is_date
-from peermap.data.readers.headers import NUMBER, Sheet
+from peermap.data.readers.headers import Sheet
+from peermap.data.readers.numbers import NUMBER
 from peermap.data.readers.values import clean, distinct
 
 

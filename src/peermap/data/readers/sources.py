@@ -6,31 +6,20 @@ import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError
-from peermap.core.limits import check_company_count
 from peermap.core.types import TableSource
 from peermap.data.notes import Note, flag, listed
 from peermap.data.readers import vendors
-from peermap.data.readers.columns import Choices, Roles, showing
+from peermap.data.readers.cells import frame_cells
+from peermap.data.readers.columns import Choices, Roles
 from peermap.data.readers.dates import is_date, read_dates
 from peermap.data.readers.fields import field_key
-from peermap.data.readers.files import (
-    frame_cells,
-    list_files,
-    naming,
-    pick_sheet,
-    read_sheets,
-    stem,
-)
-from peermap.data.readers.headers import has_dates
-from peermap.data.readers.ids import ids_of_files
+from peermap.data.readers.folders import read_files
 from peermap.data.readers.layouts import Quotes, read_layout
-from peermap.data.readers.limits import MAX_CELLS, NoRowsError, check_size
+from peermap.data.readers.matrix import TwoValuesError, to_matrix
+from peermap.data.readers.numbers import read_numbers, refuse_unreadable
+from peermap.data.readers.refusals import showing
 from peermap.data.readers.stamps import are_intraday, refuse_mixed_time_zones
-from peermap.data.readers.values import distinct, key, read_numbers, refuse_unreadable
-
-
-class _TwoValuesError(InputError):
-    """A company has two different values on one date."""
+from peermap.data.readers.values import distinct, key
 
 
 @dataclass(frozen=True)
@@ -55,7 +44,7 @@ def read_source(source: TableSource | np.ndarray, choices: Choices) -> Numbers:
         parts, layout_notes = read_layout(frame_cells(table), "company", choices)
         notes += layout_notes
     else:
-        parts, notes = _read_files(source, choices)
+        parts, notes = read_files(source, choices)
     if not parts:
         raise InputError("There are no data rows.")
     with showing(parts[0].roles):
@@ -96,8 +85,8 @@ def _numbers(parts: list[Quotes], choices: Choices, notes: list[Note]) -> Number
             "Give all cells one format."
         )
     try:
-        table, repeats = _matrix(dates, positions, ids, values, quotes.long)
-    except _TwoValuesError as error:
+        table, repeats = to_matrix(dates, positions, ids, values, long=quotes.long)
+    except TwoValuesError as error:
         raise InputError(f"{error} {_how_to_keep_one(parts, quotes.dates, dates)}") from None
     titles = f"{quotes.titles} {quotes.field}"
     notes = [*notes, *field_notes, *repeats]
@@ -148,59 +137,6 @@ def _may_hold_dates(table: pd.DataFrame) -> bool:
     )
 
 
-def _read_files(source: TableSource, choices: Choices) -> tuple[list[Quotes], list[Note]]:
-    files = list_files(source)
-    if not files:
-        raise InputError("There are no data files in it.")
-    # A folder that keeps prices beside other tables is not a folder of companies.
-    main = [name for name in files if key(stem(name)) in ("prices", "returns")]
-    notes = []
-    if len(files) > 1 and len(main) == 1:
-        files = {main[0]: files[main[0]]}
-        notes.append(Note(f"Read only {main[0]}"))
-    several = len(files) > 1
-    ids = dict(zip(files, ids_of_files([stem(name) for name in files]), strict=True))
-    parts = {}
-    empty = []
-    for name, get_bytes in files.items():
-        try:
-            with naming(name if several else ""):
-                sheet_name, cells = pick_sheet(read_sheets(get_bytes), choices.sheet, has_dates)
-                parts[name], file_notes = read_layout(cells, ids[name], choices)
-        except NoRowsError:
-            if not several:
-                raise
-            empty.append(name)
-            continue
-        for note in file_notes:
-            if several and note.items:  # rows and columns mean little without their file
-                notes.append(replace(note, text=f"{name}: {note.text}"))
-            else:
-                notes.append(note)
-        if sheet_name:
-            notes.append(Note(f"Read the table named {sheet_name}"))
-    if not parts:
-        raise InputError("None of its files has data rows.")
-    if several:
-        notes.insert(0, Note(f"Joined {len(parts):,} files by date"))
-    notes += flag("Skipped files without data rows", empty)
-    return _named_by_file(parts, ids), list(dict.fromkeys(notes))
-
-
-def _named_by_file(parts: dict[str, list[Quotes]], ids: dict[str, str]) -> list[Quotes]:
-    """If every file has one column, under one name, then that name is no company's."""
-    every = [quotes for in_file in parts.values() for quotes in in_file]
-    if len(parts) == 1 or any(quotes.long for quotes in every):
-        return every
-    if len({company for quotes in every for company in quotes.ids}) != 1:
-        return every
-    return [
-        replace(quotes, ids=pd.Series([ids[name]]))
-        for name, in_file in parts.items()
-        for quotes in in_file
-    ]
-
-
 def _meaning(fields: list[str]) -> tuple[vendors.Field, list[Note]]:
     """What the fields hold, which must be one kind of number."""
     known = {name: vendors.FIELDS.get(field_key(name), vendors.Field(None)) for name in fields}
@@ -226,46 +162,3 @@ def _stacked(parts: list[Quotes]) -> Quotes:
         ids=pd.concat([part.ids for part in parts]),
         cells=pd.concat([part.cells.iloc[:, 0] for part in parts]).to_frame(),
     )
-
-
-def _matrix(
-    dates: np.ndarray, positions: np.ndarray, ids: np.ndarray, values: np.ndarray, long: bool
-) -> tuple[pd.DataFrame, list[Note]]:
-    """Put each value at its date and company. Two values for one place must agree."""
-    rows, days = pd.factorize(dates.view(np.int64), sort=True)
-    used = np.zeros(len(ids), dtype=bool)
-    used[positions] = True
-    companies = pd.Index(sorted(set(ids[used])), dtype="str", name="company")
-    if "" in companies:
-        row = (ids == "")[positions].argmax()
-        raise InputError(f"A row dated {dates[row]} has no company id. Give it one, or remove it.")
-    check_company_count(len(companies))
-    check_size(len(days) * len(companies), MAX_CELLS, "cells")
-    index = pd.DatetimeIndex(days.view("datetime64[D]").astype("datetime64[us]"), name="date")
-    columns = companies.get_indexer(ids)[positions]
-    if not long and values.shape == (len(index), len(companies)):  # no place is written twice
-        matrix = np.empty(values.shape)
-        matrix[rows[:, None], columns] = values
-        return pd.DataFrame(matrix, index, companies, copy=False), []
-    if long:
-        columns = columns[:, None]
-    places = rows[:, None] * len(companies) + columns  # in the flattened matrix
-    known = ~np.isnan(values)
-    places = places[known]
-    values = values[known]
-    matrix = np.full((len(index), len(companies)), np.nan)
-    matrix.ravel()[places] = values
-    notes = []
-    if np.count_nonzero(~np.isnan(matrix)) < len(values):  # some place was written twice
-        if (differs := matrix.ravel()[places] != values).any():
-            at = differs.argmax()
-            row, column = divmod(int(places[at]), len(companies))
-            raise _TwoValuesError(
-                f"{companies[column]} has two values on {index[row]:%Y-%m-%d}: {values[at]:g} and "
-                f"{matrix[row, column]:g}."
-            )
-        repeated = np.unique(np.flatnonzero(np.bincount(places) > 1) // len(companies))
-        notes = flag(
-            "Dropped exact repeats on these dates", list(index[repeated].strftime("%Y-%m-%d"))
-        )
-    return pd.DataFrame(matrix, index, companies, copy=False), notes

@@ -1,7 +1,7 @@
 """Small tables with named columns, read as text: industries, features, corrections, holdings."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,19 +11,12 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.core.types import TableSource
 from peermap.data.readers import vendors
-from peermap.data.readers.columns import Choices, Roles, find_column, showing
-from peermap.data.readers.files import (
-    Cells,
-    describe,
-    frame_cells,
-    list_files,
-    naming,
-    pick_sheet,
-    read_sheets,
-)
-from peermap.data.readers.headers import DECIMAL
-from peermap.data.readers.ids import named_as_ids, of_one_kind, steadiest
+from peermap.data.readers.cells import Cells, frame_cells, pick_sheet
+from peermap.data.readers.columns import Choices, Roles, find_column
+from peermap.data.readers.files import list_files, read_sheets
+from peermap.data.readers.ids import company_column
 from peermap.data.readers.positions import without_totals
+from peermap.data.readers.refusals import naming, showing
 from peermap.data.readers.values import clean, count_filled, counts_rows, distinct, key
 
 
@@ -88,10 +81,10 @@ def text_table(
     named = [name for name in (choices.id_column, choices.date_column, choices.field) if name]
     known_names = [*required, *map(key, named)]
     roles = Roles()
-    with naming(describe(source)), showing(roles):
+    with naming(source), showing(roles):
         cells = _cells(source, choices.sheet, sought, known_names)
         table = _below_header(cells, known_names, keep_floats, roles)
-        ids = table.find(choices.id_column, "id_column") or _id_column(table.rows, required)
+        ids = table.find(choices.id_column, "id_column") or company_column(table.rows, required)
         if ids is None or table.rows[ids].dtype.kind == "f":
             raise InputError("No column holds company ids. Name one with `id_column`.")
         table.rename(ids, "company")
@@ -206,62 +199,6 @@ def _cleaned(cells: pd.Series) -> pd.Series:
     return pd.Series(
         pd.array([midnight.sub("", text) for text in found], dtype="str")[positions], cells.index
     )
-
-
-def id_columns(table: pd.DataFrame) -> list[str]:
-    """The columns that are named as ids, best first."""
-    return list(table.columns[named_as_ids(list(table))])
-
-
-def _id_column(table: pd.DataFrame, required: Sequence[str]) -> str | None:
-    """The column that best stands for ``company``, if there is one."""
-    names = list(table)
-    named = [n for n in named_as_ids(names) if names[n] != "code" or n == 0]
-    # Beside a ticker, a column called company may hold full names.
-    if "company" in table and not table["company"].astype("str").str.contains("[a-z ]").any():
-        return "company"
-    best = None
-    if named:
-        dated = first_column(table, [*vendors.START_NAMES, *vendors.DATE_NAMES])
-        numbered = table.set_axis(range(len(names)), axis=1)
-        best = names[steadiest(numbered[of_one_kind(names, named)], table.get(dated, ""))]
-    no_ids = {*vendors.DATE_NAMES, *vendors.START_NAMES, *vendors.END_NAMES, *required}
-    leftmost = next((name for name in table if name not in no_ids), None)
-    if leftmost is None:
-        return best
-    if leftmost.startswith("unnamed_") and best in ("name", None):
-        return str(leftmost)  # an index that pandas or R saved
-    if best is None and not required and (table[leftmost] != "").any():
-        if _looks_like_data(table):
-            raise InputError("The first row is no header. Add one, and call the ids company.")
-        if not _holds_figures(table[leftmost]):
-            return str(leftmost)
-    return best
-
-
-def _holds_figures(cells: pd.Series) -> bool:
-    """Whether a column's name or its decimals rule it out as the ids."""
-    is_amount = re.search(vendors.AMOUNT, str(cells.name))
-    return bool(is_amount or cells.astype("str").str.fullmatch(DECIMAL).any())
-
-
-def _looks_like_data(table: pd.DataFrame) -> bool:
-    """Whether a column's name is a number, or recurs among its own cells."""
-    return any(
-        re.fullmatch(r"[\d_]+", name) or name in set(map(key, table[name].unique()))
-        for name in table
-    )
-
-
-def first_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
-    """The first of `names` that the table has."""
-    return next((name for name in names if name in table), None)
-
-
-def matching_columns(table: pd.DataFrame, *patterns: str) -> list[str]:
-    """The columns whose names fit the patterns, those of the first pattern first."""
-    names = [name for pattern in patterns for name in table if re.search(pattern, name)]
-    return list(dict.fromkeys(names))
 
 
 def without_repeats(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -12,7 +12,8 @@ from peermap.data.readers import vendors
 from peermap.data.readers.fields import best_field, names_fields, split_names
 from peermap.data.readers.headers import Sheet
 from peermap.data.readers.limits import TOP_ROWS
-from peermap.data.readers.values import as_text, counts_rows, is_missing, key, read_numbers
+from peermap.data.readers.numbers import read_numbers
+from peermap.data.readers.values import as_text, counts_rows, is_missing, key
 
 _NO_NAME = re.compile(r"(Unnamed: \d+.*)?")  # pandas names a column that had no name
 _MOST_BAR_COLUMNS = 15
