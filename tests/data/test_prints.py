@@ -81,6 +81,22 @@ def test_a_relisting_is_not_earned_but_a_takeover_is():
     assert growth(damaged([4], lasting=16)) == pytest.approx(16 * growth(PRICES))
 
 
+@pytest.mark.parametrize("days", [2, 5, 21])
+@pytest.mark.parametrize("factor", [10, 100])
+def test_the_end_of_a_rise_that_was_not_earned_is_no_loss(factor, days):
+    prices = damaged([factor] * days)
+    dataset = read_dataset(prices)
+    for returns in (dataset.returns[FIRST], dataset.complete().returns[FIRST]):
+        assert returns.abs().max() < 0.2
+        assert (1 + returns).prod() == pytest.approx(growth(PRICES))
+    assert f"set aside too (1): {FIRST} on {prices.index[DAY + days]:%Y-%m-%d}" in said(prices)
+
+
+def test_a_later_or_smaller_crash_after_a_relisting_is_earned():
+    assert read_dataset(damaged([10] * 22)).returns[FIRST].min() < -0.85
+    assert read_dataset(damaged([100] * 5, lasting=10)).returns[FIRST].min() < -0.85
+
+
 def test_a_crash_of_the_whole_market_is_neither_held_nor_capped():
     prices = PRICES.copy()
     prices.iloc[DAY:] *= 0.6

@@ -66,7 +66,7 @@ def splits(returns: pd.DataFrame, holds: list[Hold]) -> list[Note]:
     values = returns.to_numpy()
     is_large = (values < -0.3) | (values > 0.9)
     for hold in holds:
-        if hold.outcome in ("reversed", "relisted"):
+        if hold.outcome in ("reversed", "relisted", "restored"):
             is_large[hold.start : hold.end + 1, hold.column] = False
     market = _market_moves(values, np.flatnonzero(is_large.any(axis=1)))
     places = []

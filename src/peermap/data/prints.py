@@ -24,13 +24,16 @@ LEFT_BY_A_REVERSAL = 0.1
 # does. Over a week or a month, some have.
 RELISTING_IN_A_DAY = 8
 RELISTING_IN_A_LONGER_PERIOD = 20
+# Such a rise was a wrong level after all if a fall undoes it within this many rows.
+LONGEST_WRONG_LEVEL = 21
 
 
 @dataclass(frozen=True)
 class Hold:
     """An extreme print in row `start`, held as a gap up to row `end`, which earns `booked`.
 
-    The `outcome` is ``reversed``, ``relisted``, ``confirmed``, or ``waiting`` if the data end.
+    The `outcome` is ``reversed``, ``relisted``, ``confirmed``, or ``waiting`` if the data end. A
+    fall that undoes a relisting is ``restored``, and is settled on its own row.
     """
 
     column: int
@@ -43,12 +46,14 @@ class Hold:
 _OUTCOMES = {
     "reversed": "Bad prints that the next price undid, set aside",
     "relisted": "Rises that look like a relisting or a consolidation of shares, set aside",
+    "restored": "Falls that undid a rise that was set aside, set aside too",
     "confirmed": "Extreme moves that the next price confirmed, and that count",
     "waiting": "Extreme last prices, set aside until another confirms them",
 }
 _TOPICS = {
     "reversed": "bad prints",
     "relisted": "relistings",
+    "restored": "wrong price levels",
     "confirmed": "extreme moves",
     "waiting": "unconfirmed last prices",
 }
@@ -95,14 +100,28 @@ def find_holds(
         thresholds = np.clip(limits[:, column], NEVER_HELD, ALWAYS_HELD)
         # After a total loss there is no price to wait for.
         is_extreme = (np.abs(moves) > thresholds) & (values[:, column] > -1)
-        end = -1
+        last = None
         for start in np.flatnonzero(is_extreme).tolist():
-            if start > end:
-                later = _later_prices(moves, is_closed[:, column], start)
-                settled = _settle(moves[start], later, thresholds[start], relisting)
-                end, outcome, move = settled or (len(values), "waiting", np.nan)
-                holds.append(Hold(column, start, end, outcome, np.expm1(move)))
+            if last is not None and start <= last.end:
+                continue
+            later = _later_prices(moves, is_closed[:, column], start)
+            settled = _restoring(last, moves, start) or _settle(
+                moves[start], later, thresholds[start], relisting
+            )
+            end, outcome, move = settled or (len(values), "waiting", np.nan)
+            last = Hold(column, start, end, outcome, np.expm1(move))
+            holds.append(last)
     return holds
+
+
+def _restoring(last: Hold | None, moves: Floats, row: int) -> tuple[int, str, float] | None:
+    """As `_settle`, if the move in `row` undoes a rise that was not earned, and so is no loss."""
+    if last is None or last.outcome != "relisted" or row - last.start > LONGEST_WRONG_LEVEL:
+        return None
+    rise = np.nansum(moves[last.start : last.end])
+    if abs(rise + moves[row]) < LEFT_BY_A_REVERSAL * rise:
+        return row, "restored", rise + moves[row]
+    return None
 
 
 def _later_prices(moves: Floats, closed: np.ndarray, start: int) -> Iterator[tuple[int, float]]:
