@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from peermap import InputError, read_panel
-from tests.data.samples import FILES, assert_expected, said
+from tests.data.samples import FILES, PRICES, assert_expected, said
 
 
 def manifest(folder):
@@ -51,3 +51,8 @@ def test_objects_saved_by_r(path):
 
 def test_an_opendocument_workbook():
     assert_expected(read_panel(FILES / "prices.ods").returns)
+
+
+def test_a_stata_file(tmp_path):
+    PRICES.to_stata(tmp_path / "prices.dta", version=118)
+    assert_expected(read_panel(tmp_path / "prices.dta").returns)

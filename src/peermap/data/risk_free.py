@@ -1,6 +1,7 @@
 """A risk-free rate, as the return that it earns in each period of a panel."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,10 @@ from peermap.core.types import TableSource
 from peermap.data.notes import listed
 from peermap.data.readers import vendors
 from peermap.data.readers.columns import Choices, Roles
+from peermap.data.readers.kinds import MAX_ANNUAL_RATE, VOLATILITY_IN_PERCENT, annual_volatility
 from peermap.data.readers.refusals import naming, showing
 from peermap.data.readers.sources import Numbers, read_source
 from peermap.data.readers.values import key
-
-MAX_ANNUAL_RATE = 0.3  # above this, the unit is far more likely to be wrong than the rate
 
 
 def read_risk_free(
@@ -36,7 +36,7 @@ def read_risk_free(
         A constant annual rate (0.02 for 2%), or a file, Series or DataFrame of dated rates.
         These are returns for each of their own periods, unless their name says otherwise:
         ``annual``, ``annual_percent`` or ``percent``, a FRED series such as ``DTB3``, or ``RF``
-        in one of Ken French's files. Rates with a percent sign are annual.
+        beside factors, whose unit it has. Rates with a percent sign are annual.
     dates
         The sorted dates of the returns that the rate goes with.
     periods_per_year
@@ -72,7 +72,8 @@ def read_risk_free(
     with naming(source):
         numbers = read_source(table, choices)
     with naming(source), showing(numbers.roles):
-        rates, own_periods = _dated_rates(numbers, field)
+        beside_percent = _factors_are_in_percent(table, choices, numbers.roles)
+        rates, own_periods = _dated_rates(numbers, field, beside_percent)
         reach = pd.Timedelta(days=max(10, 380 // own_periods))
         if rates.index[0] - reach > dates[0] or rates.index[-1] + reach < dates[-1]:
             raise InputError(
@@ -97,7 +98,18 @@ def _constant(text: str, periods_per_year: int) -> float:
     return float((1 + rate) ** (1 / periods_per_year) - 1)
 
 
-def _dated_rates(numbers: Numbers, field: str | None) -> tuple[pd.Series, int]:
+def _factors_are_in_percent(source: TableSource, choices: Choices, roles: Roles) -> bool:
+    """Whether this is a file of factors, as Ken French's are, whose market return is in percent."""
+    markets = [name for name in roles.names if re.fullmatch(vendors.MARKET_FACTOR, key(name))]
+    if not markets:
+        return False
+    market = read_source(source, replace(choices, field=markets[0])).table
+    return not (annual_volatility(market) < VOLATILITY_IN_PERCENT).all()
+
+
+def _dated_rates(
+    numbers: Numbers, field: str | None, beside_percent: bool
+) -> tuple[pd.Series, int]:
     """The return in each of the source's own periods, and how many of those make a year."""
     table = numbers.table
     column = _rate_column(list(table.columns))
@@ -113,8 +125,7 @@ def _dated_rates(numbers: Numbers, field: str | None) -> tuple[pd.Series, int]:
     is_from_fred = vendors.FRED_DATE_NAME in headings and series.isupper() and name != "rf"
     is_market_quote = re.search(vendors.ANNUAL_PERCENT_RATES, name) or is_from_fred
     title_says_percent = re.search(vendors.PERCENT_TITLE, numbers.titles, re.IGNORECASE)
-    is_french_file = "Mkt-RF" in headings
-    in_percent = is_market_quote or "percent" in name or title_says_percent or is_french_file
+    in_percent = is_market_quote or "percent" in name or title_says_percent or beside_percent
     if in_percent and not numbers.percent_signs:
         rates = rates / 100
     periods = frequency.periods_per_year(rates.index)

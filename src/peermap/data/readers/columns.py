@@ -24,6 +24,8 @@ class Choices:
     field: str | None = None
     date_order: str | None = None
     decimal: str | None = None
+    # False where each column is a series of its own, even if it is called Value or Vol.
+    has_fields: bool = True
 
 
 @dataclass

@@ -20,7 +20,15 @@ KINDS = {
 GUESS_ROWS = 100
 # By periods a year. Returns that typically lie further from their middle may well be in percent.
 _LARGEST_SPREAD = {365: 0.1, 252: 0.05, 52: 0.1, 12: 0.2, 4: 0.5, 1: 1}
+# No factor swings by 150% a year, and hardly any by less than 1.5%. So this tells the units apart.
+VOLATILITY_IN_PERCENT = 1.5
+MAX_ANNUAL_RATE = 0.3  # above this, the unit is far more likely to be wrong than the rate
 _ASK = "Say what they are with `kind='prices'`, `kind='returns'` or `kind='percent'`."
+
+
+def annual_volatility(table: pd.DataFrame) -> pd.Series:
+    """Of each column, in its own unit."""
+    return table.std() * np.sqrt(periods_per_year(table.index))
 
 
 def settle_kind(numbers: Numbers, kind: str | None) -> tuple[pd.DataFrame, bool, list[Note]]:

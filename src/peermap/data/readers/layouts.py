@@ -51,7 +51,7 @@ def read_layout(cells: Cells, name: str, choices: Choices) -> tuple[list[Quotes]
         if id_columns := long.id_columns(sheet, None if upright else choices.id_column):
             quotes, notes = _read_long(sheet, id_columns, choices, roles)
         else:
-            quotes, notes = _read_wide(sheet, name, choices.field, roles)
+            quotes, notes = _read_wide(sheet, name, choices, roles)
         if upright:
             notes.append(Note("The dates ran across the page, so it was turned round", warns=True))
         elif cells.widths is not None and len(quotes) == 1:
@@ -90,11 +90,15 @@ def _read_long(
 
 
 def _read_wide(
-    sheet: Sheet, name: str, wanted: str | None, roles: Roles
+    sheet: Sheet, name: str, choices: Choices, roles: Roles
 ) -> tuple[list[Quotes], list[Note]]:
     blocks, remarks = wide.value_columns(sheet)
     value_columns = [column for block in blocks.values() for column in block]
-    ids, field = wide.name_columns(sheet, value_columns, name, wanted)
+    if choices.has_fields:
+        ids, field = wide.name_columns(sheet, value_columns, name, choices.field)
+    else:
+        ids = wide.plain_names(sheet, value_columns)
+        field = ""
     roles.give("dates", blocks)
     roles.give("values" if field else "companies", ids)
     notes = []

@@ -188,7 +188,8 @@ CASH = r"cash(_and)?(_cash)?(_investments|_equivalents)?"
 TOTALS = _words(
     "total totals subtotal grand_total account_total sum summe gesamt somme totale totaal"
 )
-RISK_FREE_NAMES = r"rf(_|$)|risk_?free"
+RISK_FREE_NAMES = r"r_?f(_|$)|risk_?free"
+MARKET_FACTOR = r"mkt_?rf|r_mkt"
 # Bill, bond and money market series of FRED and Yahoo, all quoted in percent a year.
 ANNUAL_PERCENT_RATES = (
     r"^([dw]?(tb|gs)\d+(wk|ms|mo|m|yr)?|d?ff|effr|fedfunds|obfr|iorb|sofr(\d+dayavg)?|irx"

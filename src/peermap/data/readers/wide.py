@@ -71,6 +71,12 @@ def _holds_remarks(sheet: Sheet, column: int) -> bool:
     return len(text) > 0 and not text.str.contains(rf"(?i)\d|{loading}").any()
 
 
+def plain_names(sheet: Sheet, columns: list[int]) -> dict[int, str]:
+    """The name of each column, in a table that has no fields."""
+    row = _company_row(sheet.header, columns, min(sheet.date_columns))
+    return _unique({n: row[n] for n in columns}, sheet)
+
+
 def name_columns(
     sheet: Sheet, columns: list[int], file_name: str, wanted: str | None
 ) -> tuple[dict[int, str], str]:
