@@ -101,10 +101,9 @@ class Industries:
 
     def _id_column(self, companies: Collection[str]) -> str:
         """Of several kinds of id, such as PERMNO and ticker, the one that the prices use."""
-        names = list(dict.fromkeys(["company", *id_columns(self.table)]))
-        if len(names) == 1:
-            return "company"
-        return max(names, key=lambda name: self.table[name].isin(companies).sum())
+        names = ["company", *id_columns(self.table)]
+        known = pd.Index(companies).unique()  # `isin` is slow on text with many candidates
+        return max(names, key=lambda name: (known.get_indexer(self.table[name]) >= 0).sum())
 
     def _rows(self, companies: Iterable[str], as_of: DateLike | None) -> pd.DataFrame:
         index = pd.Index(list(companies), name="company")

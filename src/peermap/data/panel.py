@@ -3,7 +3,7 @@
 import hashlib
 import json
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ from peermap.core.types import DateLike, PathName
 from peermap.data import public
 from peermap.data.calendars import FREQUENCIES, closed_days, compounded
 from peermap.data.edits import edited, edits_within, make_edits
+from peermap.data.kept import screened_once
 from peermap.data.notes import Note, iso_days
 from peermap.data.prints import ordinary_limits
 from peermap.data.readers.columns import Choices
@@ -22,7 +23,7 @@ from peermap.data.readers.dates import parse_bound
 from peermap.data.readers.kinds import KINDS, settle_kind
 from peermap.data.readers.refusals import describe, naming, showing
 from peermap.data.readers.sources import read_source
-from peermap.data.screening import bridge, screen
+from peermap.data.screening import Screened, bridge, screen
 
 FIRST_WEEK = 5  # rows
 
@@ -102,8 +103,8 @@ class Panel:
         return self.returns.columns[is_known.all()]
 
     def _flags(self, view: str) -> pd.DataFrame:
-        nowhere = np.zeros(self.returns.shape, bool)
-        table = pd.DataFrame(nowhere, self.returns.index, self.returns.columns)
+        nowhere = np.zeros(self.returns.shape, bool, order="F")
+        table = pd.DataFrame(nowhere, self.returns.index, self.returns.columns, copy=False)
         return edited(table, self.edits, view)
 
     def in_hindsight(self) -> Self:
@@ -235,15 +236,16 @@ def read_panel(
         raise InputError(f"`frequency` is one of {', '.join(FREQUENCIES)}, not {frequency!r}.")
     first = parse_bound(start, "`start`", first_day=True)
     last = parse_bound(end, "`end`")
-    reading = {
-        "date_order": date_order,
-        "decimal": decimal,
-        "sheet": sheet,
-        "id_column": id_column,
-        "date_column": date_column,
-        "field": field,
-    }
-    given = {"kind": kind, **reading}
+    choices = Choices(
+        date_order=date_order,
+        decimal=decimal,
+        sheet=sheet,
+        id_column=id_column,
+        date_column=date_column,
+        field=field,
+    )
+    given = {"kind": kind, **asdict(choices)}
+    del given["has_fields"]  # which is no keyword of this function
     options = {option: str(value) for option, value in given.items() if value is not None}
     for option, bound in {"start": first, "end": last}.items():
         if bound is not None:
@@ -251,17 +253,25 @@ def read_panel(
     if isinstance(source, Panel):
         return _at_frequency(_narrowed(source, first, last), frequency)
     name = public.name_of(source)
-    data = public.fetch(name).prices if name else source
-    with naming(source):
-        numbers = read_source(data, Choices(**reading))
-    with naming(source), showing(numbers.roles):
-        numbers = replace(numbers, table=_between(numbers.table, first, last))
-        table, are_prices, decided = settle_kind(numbers, kind)
-        # A caller's own table of returns must still line up with what the caller gets back.
-        is_own = isinstance(source, pd.DataFrame | pd.Series | np.ndarray) and not are_prices
-        screened = screen(table, are_prices, keep_holidays=is_own)
+    public_file = public.fetch(name).prices if name else None
+
+    def read_and_screen() -> Screened:
+        with naming(source):
+            numbers = read_source(public_file or source, choices)
+        with naming(source), showing(numbers.roles):
+            numbers = replace(numbers, table=_between(numbers.table, first, last))
+            table, are_prices, decided = settle_kind(numbers, kind)
+            # A caller's own table of returns must still line up with what the caller gets back.
+            is_own = isinstance(source, pd.DataFrame | pd.Series | np.ndarray) and not are_prices
+            found = screen(table, are_prices, keep_holidays=is_own)
+        return replace(found, notes=[*numbers.notes, *decided, *found.notes])
+
+    if public_file and not options:
+        screened = screened_once(public_file, read_and_screen)
+    else:
+        screened = read_and_screen()
     terms = [Note(public.TERMS[name].rstrip("."))] if name else []
-    notes = [*terms, *numbers.notes, *decided, *screened.notes]
+    notes = [*terms, *screened.notes]
     panel = Panel(
         returns=screened.returns,
         notes=tuple(sorted(notes, key=lambda note: note.warns)),
