@@ -16,6 +16,7 @@ from peermap.data.readers.text_tables import text_table
 
 COLUMNS = ["date", "action", "company", "target", "reason", "level"]
 ACTIONS = ("move", "merge", "exclude")
+_NO_ROWS = pd.DataFrame(columns=COLUMNS, dtype=str).astype({"date": "datetime64[us]"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Corrections:
 
     def in_force(self, as_of: DateLike | None = None) -> pd.DataFrame:
         """The rows dated on or before `as_of`; all of them if it is None."""
-        if as_of is None:
+        if as_of is None or self.table.empty:
             return self.table
         return self.table[self.table["date"] <= pd.Timestamp(as_of).tz_localize(None)]
 
@@ -57,6 +58,8 @@ class Corrections:
 
     def excluded(self, as_of: DateLike | None) -> set[str]:
         """The companies that are excluded on `as_of`."""
+        if self.table.empty:
+            return set()
         rows = self.in_force(as_of)
         return set(rows.loc[rows["action"] == "exclude", "company"])
 
@@ -154,8 +157,7 @@ def read_corrections(
     if isinstance(source, Corrections):
         return source
     if source is None:
-        table = pd.DataFrame(columns=COLUMNS, dtype=str)
-        return Corrections(table.astype({"date": "datetime64[us]"}))
+        return Corrections(_NO_ROWS.copy())
     choices = Choices(sheet=sheet, id_column=id_column, date_column=date_column)
     with text_table(source, choices, "^action$", required=COLUMNS[:3]) as found:
         if dated := found.find(date_column, "date_column"):

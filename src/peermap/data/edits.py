@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from peermap.core.protocols import Flags, Labels
 from peermap.data.prints import Hold
 
 
@@ -53,19 +54,24 @@ def make_edits(
 
 def edits_within(edits: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """The edits to the dates and companies of `table`, indexed by its own rows and columns."""
-    dates, companies = edits.index.levels
-    rows = table.index.get_indexer(dates)[edits.index.codes[0]]
-    columns = table.columns.get_indexer(companies)[edits.index.codes[1]]
-    is_inside = (rows >= 0) & (columns >= 0)
-    cells = pd.MultiIndex([table.index, table.columns], [rows[is_inside], columns[is_inside]])
-    return edits[is_inside].set_axis(cells)
+    is_inside, cells = _cells_in(table, edits)
+    return edits[is_inside].set_axis(pd.MultiIndex([table.index, table.columns], cells))
 
 
 def edited(table: pd.DataFrame, edits: pd.DataFrame | None, view: str) -> pd.DataFrame:
     """`table` with one column of the edits written into it."""
     if edits is None or edits.empty:
         return table
-    edits = edits_within(edits[[view]], table)
+    is_inside, cells = _cells_in(table, edits)
     values = table.to_numpy().copy(order="F")
-    values[tuple(edits.index.codes)] = edits[view].to_numpy()
+    values[cells] = edits[view].to_numpy()[is_inside]
     return pd.DataFrame(values, table.index, table.columns, copy=False)
+
+
+def _cells_in(table: pd.DataFrame, edits: pd.DataFrame) -> tuple[Flags, tuple[Labels, Labels]]:
+    """Which edits lie in `table`, and their rows and columns there."""
+    dates, companies = edits.index.levels
+    rows = table.index.get_indexer(dates)[edits.index.codes[0]]
+    columns = table.columns.get_indexer(companies)[edits.index.codes[1]]
+    is_inside = (rows >= 0) & (columns >= 0)
+    return is_inside, (rows[is_inside], columns[is_inside])

@@ -3,7 +3,10 @@
 Where a study has several models or methods, their names go before a row's: ``ward:TS_5``.
 """
 
+import numpy as np
 import pandas as pd
+
+from peermap.core.protocols import Flags
 
 # The family of the strategies on trial: TS_2, TS_3 and so on.
 ENGINE = "TS"
@@ -34,15 +37,15 @@ def roles(table: pd.DataFrame) -> pd.Series:
     It is `ENGINE` for those on trial, the family (such as ``RND``) for a benchmark that comes
     with each number of groups, and `STANDALONE` for any other benchmark.
     """
-    family = pd.Series(table["family"].array, table["strategy"])
-    counted = family.index[family == ENGINE]
-    family = family.replace(AUTO, ENGINE)
+    families = dict(zip(table["strategy"], table["family"].replace(AUTO, ENGINE), strict=True))
+    counted = table["strategy"][table["family"] == ENGINE].tolist()
     matched = {ENGINE, *RANDOM_FAMILIES}
     # A name that merely ends in a number, such as level_2, does not make a matched family.
-    for candidate in family.unique():
-        if len(counted) and all(counterpart(name, candidate) in family.index for name in counted):
-            matched.add(candidate)
-    return family.where(family.isin(matched), STANDALONE)
+    for family in set(families.values()):
+        if counted and all(counterpart(name, family) in families for name in counted):
+            matched.add(family)
+    found = [family if family in matched else STANDALONE for family in families.values()]
+    return pd.Series(found, table["strategy"], dtype="str")
 
 
 def in_words(strategy: str) -> str:
@@ -86,15 +89,19 @@ def auto_rows(table: pd.DataFrame) -> list[str]:
 
 def mostly_failed(table: pd.DataFrame) -> list[str]:
     """The rows that had no groups or no weights on most days, and so show nothing of either."""
+    return table["strategy"][_failed_mostly(table)].tolist()
+
+
+def _failed_mostly(table: pd.DataFrame) -> Flags:
     if "failed_share" not in table:  # as in a folder of release 0.1.0
-        return []
-    return table.loc[table["failed_share"] > 0.5, "strategy"].tolist()
+        return np.zeros(len(table), bool)
+    return table["failed_share"].to_numpy() > 0.5
 
 
 def contenders(table: pd.DataFrame, family: str = ENGINE) -> pd.DataFrame:
     """The rows of a family that have a Sharpe ratio of their own making, by name."""
-    rows = table[table["family"] == family].dropna(subset="sharpe").set_index("strategy")
-    return rows.drop(mostly_failed(table), errors="ignore")
+    is_rated = (table["family"] == family) & table["sharpe"].notna()
+    return table[is_rated & ~_failed_mostly(table)].set_index("strategy")
 
 
 def by_count(table: pd.DataFrame, role: str) -> pd.DataFrame:

@@ -278,8 +278,10 @@ def _matched(table: pd.DataFrame, tests: pd.DataFrame, figures: dict[str, float]
         how = _how_often("ahead", n_ahead, len(pairs))
         if n_ahead and len(pairs) > 1:
             how += f", significantly at {n_significant or 'none'}"
+        elif n_ahead and n_significant:
+            how += ", significantly"
         elif n_ahead:
-            how += ", significantly" if n_significant else ", but not significantly"
+            how += ", but not significantly"
         parts.append(
             f"The mean Sharpe ratio of {_family_in_words(family)} is "
             f"{figures[f'mean_sharpe_{family}']:z.2f}; the chosen groups are {how}."
