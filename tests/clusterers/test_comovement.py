@@ -13,10 +13,11 @@ NOISE = np.random.default_rng(0).normal(size=(24, 10))
 
 
 def plain_fit(points, labels):
-    """Each company's inner product with the mean of the others in its group, summed."""
-    centred, others = points - points.mean(axis=0), ~np.eye(len(points), dtype=bool)
-    peers = [others[i] & (labels == labels[i]) for i in range(len(points))]
-    return sum(centred[i] @ centred[own].mean(axis=0) for i, own in enumerate(peers) if own.any())
+    """How much of the companies' sum of squares two thirds of their peers' means explain."""
+    centred = points - points.mean(axis=0)
+    peers = (labels[:, None] == labels) & ~np.eye(len(points), dtype=bool)
+    errors = centred - 2 / 3 * peers @ centred / peers.sum(axis=1, keepdims=True)
+    return ((centred**2).sum() - (errors**2).sum()) * 9 / 8
 
 
 def nest(points, counts, bounds=None, earlier=None, seed=0):

@@ -16,11 +16,12 @@ def test_residuals_are_unrelated_to_the_market():
     np.testing.assert_allclose(market @ features.market_residuals(RETURNS.to_numpy()), 0, atol=1e-9)
 
 
-def test_cleaning_caps_jumps_halves_old_days_and_ignores_units():
+def test_cleaning_caps_jumps_discounts_old_days_and_ignores_units():
     returns = RETURNS.to_numpy().copy()
     returns[[0, -1], 0] = 5
     cleaned = features.cleaned(returns)
-    assert cleaned[[0, -1], 0] ** 2 == pytest.approx([4.5, 9])
+    # The first day is 504 rows old, which is four times the age at which a day counts half.
+    assert cleaned[[0, -1], 0] ** 2 == pytest.approx([9 / 5, 9])
     np.testing.assert_allclose(features.cleaned(100 * returns), cleaned)
 
 

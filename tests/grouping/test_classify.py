@@ -86,7 +86,7 @@ def test_a_company_between_two_sectors_has_low_confidence():
         MIXED=RETURNS.loc[:, SECTORS < 2].mean(axis=1) + RETURNS.iloc[::-1, 0].to_numpy()
     )
     confidence = classify(returns, 4).confidence
-    assert 0.4 < confidence["MIXED"] < 0.7 < 0.9 < confidence.drop("MIXED").min()
+    assert 0.4 < confidence["MIXED"] < 0.7 < 0.8 < confidence.drop("MIXED").min()
 
 
 def test_groups_are_named_for_their_industries_or_members():

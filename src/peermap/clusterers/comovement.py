@@ -6,8 +6,9 @@ from numbers import Real
 
 import numpy as np
 
-from peermap.clusterers.moves import Problem, company_problem, improve, search, shaped
+from peermap.clusterers.moves import company_problem, improve, search, shaped
 from peermap.clusterers.nesting import Hierarchy
+from peermap.clusterers.settling import Problem
 from peermap.clusterers.ward import cut, own_axes, ward_tree
 from peermap.core.counts import check_count
 from peermap.core.errors import InputError
@@ -24,13 +25,14 @@ Start = tuple[Labels, Floats]  # a sample of the companies, and their Ward tree
 
 @dataclass(frozen=True)
 class Comovement:
-    """Maximise each company's covariance with the mean of the others in its group.
+    """Predict each company as well as possible by the mean of the others in its group.
 
     This is k-means with the company left out of its own group's mean, as it is when peers are
-    used. Each start is Ward's grouping under random weights on the features (on a map, its
-    principal axes), improved by moving one company at a time. The best goes on: each try dissolves
-    a group, founds another on three close companies, and stands if that fits better. For
-    nested levels every start goes on, and their finest groups are combined.
+    used, and with that mean shrunk by a third. Each start is Ward's grouping under random weights
+    on the features (on a map, its principal axes), improved by moving one company at a time. The
+    best goes on: each try dissolves a group, founds another on three close companies, and stands
+    if that fits better. For nested levels every start goes on, and their finest groups are
+    combined.
 
     Parameters
     ----------

@@ -4,18 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from peermap.clusterers.moves import (
-    UNPLACED,
-    Problem,
-    fit_of,
-    improve,
-    joining_gains,
-    search,
-    shaped,
-)
-from peermap.core.protocols import Floats, Labels
+from peermap.clusterers.moves import fit_of, for_items, improve, joining_gains, search, shaped
+from peermap.clusterers.settling import BREACH_PRICE, Problem
+from peermap.core.protocols import UNPLACED, Floats, Labels
 
 MOST_ROUNDS = 10
 # Groups that are kept get many times the tries of a candidate in a grid. The more groups, the
@@ -23,6 +15,9 @@ MOST_ROUNDS = 10
 GROUPS_FOR_EACH_MULTIPLE = 3
 LARGEST_MULTIPLE = 15
 MULTIPLE_ABOVE = 40
+# Faint groups are no less noisy than clear ones, so for the inertia a company's fit counts as at
+# least this share of its sum of squares: about what large US companies have in ten groups.
+FAINTEST_FIT = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +48,7 @@ class Hierarchy:
         labels: Labels = np.empty(self.earlier.shape, dtype=np.int64)
         for level in reversed(levels):
             items = self._items(labels, level)
-            problem = _for_items(problems[level], items)
+            problem = for_items(problems[level], items)
             if self.has_earlier(level):
                 groups = _as_before(problem, items, self.earlier[level])
             elif level == levels[-1]:
@@ -95,8 +90,10 @@ class Hierarchy:
         if self.has_earlier(level):
             before = self.earlier[level].astype(np.int64)
             known = np.flatnonzero(before != UNPLACED)
-            unbounded = problem._replace(smallest=0.0, largest=np.inf)
-            mean_fit = abs(fit_of(unbounded, before)) / len(known)
+            no_noise = np.zeros(len(before))  # what counts here is how well peers move together
+            unbounded = problem._replace(squares=no_noise, smallest=0.0, largest=np.inf)
+            faintest = FAINTEST_FIT * problem.squares.mean()
+            mean_fit = max(fit_of(unbounded, before) / len(known), faintest)
             problem.bonus[before[known], known] = self.inertia * mean_fit
         return problem
 
@@ -115,10 +112,10 @@ class Hierarchy:
         items = self._items(labels, level)
         a_member = np.unique(items, return_index=True)[1]
         parents = labels[:level, np.unique(labels[level], return_index=True)[1]]
-        problem = _for_items(problems[level], items)
+        problem = for_items(problems[level], items)
         bonus = problem.bonus.copy()
         for coarser, parent in enumerate(parents):
-            above = _for_items(problems[coarser], items)
+            above = for_items(problems[coarser], items)
             bonus += joining_gains(above, labels[coarser, a_member])[parent]
         problem = problem._replace(bonus=bonus)
         groups = labels[level, a_member]
@@ -145,30 +142,13 @@ def _combined(
     best = max(starts, key=lambda groups: fit_of(problem, groups))
     _, a_member, blocks = np.unique(starts, axis=1, return_index=True, return_inverse=True)
     blocks = blocks.ravel()  # NumPy 2.0.0 gives it a second axis
-    for_blocks = _for_items(problem, blocks)
+    for_blocks = for_items(problem, blocks)
     block_groups = best[a_member]
     improve(for_blocks, block_groups)
     search(for_blocks, block_groups, tries, random)
     groups = block_groups[blocks]
     improve(problem, groups)
     return groups
-
-
-def _for_items(companies: Problem, items: Labels) -> Problem:
-    """The same problem for items that are groups of the companies."""
-    n_companies = len(items)
-    if (items == np.arange(n_companies)).all():
-        return companies
-    members = sparse.csr_array((np.ones(n_companies), (items, np.arange(n_companies))))
-    between = np.ascontiguousarray(members @ (members @ companies.between).T)
-    within = between.diagonal().copy()
-    np.fill_diagonal(between, 0)
-    return companies._replace(
-        between=between,
-        within=within,
-        sizes=members @ companies.sizes,
-        bonus=np.ascontiguousarray((members @ companies.bonus.T).T),
-    )
 
 
 def _as_before(problem: Problem, items: Labels, earlier: Labels) -> Labels:
@@ -178,7 +158,7 @@ def _as_before(problem: Problem, items: Labels, earlier: Labels) -> Labels:
     np.add.at(votes, (earlier[known], items[known]), 1)
     groups = np.where(votes.any(axis=0), votes.argmax(axis=0), UNPLACED)
     # Half the price of a broken bound: more than any gain in fit.
-    pull = (np.arange(len(votes))[:, None] == groups) * problem.scale / 2
+    pull = (np.arange(len(votes))[:, None] == groups) * BREACH_PRICE * problem.scale / 2
     improve(problem._replace(bonus=pull), groups)
     return groups
 

@@ -9,8 +9,12 @@ from peermap.core.errors import InputError
 from peermap.core.protocols import Floats, Labels
 
 CLIP = 3  # in units of a day's spread across companies
-# In rows, so that weekly and monthly data, which have none to spare, are weighted almost evenly.
-HALF_LIFE = 504
+# Between correlations (0), which forget that volatile companies move their peers' mean the most,
+# and covariances (1), which see little else.
+VOLATILITY_POWER = 0.75
+# A day of this age counts half, one of twice the age a third, and so on. It is in rows, so that
+# weekly and monthly data, which have none to spare, are weighted more evenly.
+HALF_WEIGHT_AGE = 126
 FEWEST_FOR_A_MEAN = 5
 # The scaling whose returns go through `country_residuals` first.
 WITHIN_COUNTRY = "within_country"
@@ -32,12 +36,10 @@ def market_residuals(returns: Floats) -> Floats:
 
 def cleaned(returns: Floats) -> Floats:
     """Returns relative to the market, in which no company, day or jump dominates."""
-    # Halfway between correlations, which forget that volatile companies move their peers'
-    # mean the most, and covariances, which see little else.
-    scaled = standardise(returns) * np.sqrt(returns.std(axis=0))
+    scaled = standardise(returns) * returns.std(axis=0) ** VOLATILITY_POWER
     scaled = np.clip(standardise(scaled.T).T, -CLIP, CLIP)  # a crash counts as one day
     age = np.arange(len(returns))[::-1, None]
-    return scaled * np.sqrt(0.5 ** (age / HALF_LIFE))
+    return scaled / np.sqrt(1 + age / HALF_WEIGHT_AGE)
 
 
 def country_residuals(returns: Floats, countries: Labels) -> Floats:

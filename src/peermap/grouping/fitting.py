@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from peermap.core.counts import check_count
 from peermap.core.errors import InputError, PluginError
 from peermap.core.plugin import Plugin
 from peermap.core.protocols import UNPLACED, Floats, Labels
 from peermap.core.seeds import derive_seed
+from peermap.core.threads import one_thread
 from peermap.data.corrections import read_corrections
 from peermap.data.dataset import Dataset
 from peermap.data.universe import MIN_RETURNS, Universe
@@ -148,7 +148,7 @@ def form_levels(
     established = points.universe.established
     table = points.table.to_numpy()
     formed = []
-    with threadpool_limits(1):  # as in the engine, so that the cores do not change the result
+    with one_thread():  # as in the engine, so that the cores do not change the result
         mapped = grid.embedders[0].embed(fold.features.to_numpy(), seed=map_seed(seed))
         for shape in shapes:
             before = earlier

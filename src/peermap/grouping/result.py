@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from peermap.core.limits import largest_perplexity
+from peermap.core.threads import one_thread
 from peermap.data.corrections import Corrections
 from peermap.grouping import identity
 from peermap.grouping.codes import depth, group_numbers
@@ -112,7 +112,7 @@ class Classification(Result):
         """Compute t-SNE coordinates ``x`` and ``y``; a small market gets a lower perplexity."""
         perplexity = min(perplexity, max(largest_perplexity(len(self.features)), 1))
         tsne = make("embedder", "tsne", perplexity=perplexity)
-        with threadpool_limits(1):
+        with one_thread():
             points = tsne.embed(self.features.to_numpy(), seed=map_seed(self.seed))
         return pd.DataFrame(points, self.features.index, ["x", "y"])
 

@@ -1,11 +1,14 @@
 """How well a grouping describes returns that it has not seen."""
 
+import math
+
 import numpy as np
 
 from peermap.core.compiled import kernel
 from peermap.core.groups import renumber
-from peermap.core.protocols import Floats, Labels
+from peermap.core.protocols import Flags, Floats, Labels
 
+FEWEST_RETURNS = 3  # two companies correlate perfectly, whatever they do
 ROWS_AT_ONCE = 200  # bounds the memory of a large market's intermediate tables
 
 
@@ -26,7 +29,18 @@ def peer_correlations(returns: Floats, labels: Labels) -> Floats:
     -------
     Shape (groupings, days); NaN on a day when no two returns differ.
     """
-    return _peer_correlations(np.array(returns, dtype=np.float64, order="C"), renumber(labels))
+    returns = np.array(returns, dtype=np.float64, order="C")
+    labels = renumber(labels)
+    known = np.isfinite(returns)
+    counts = known.sum(axis=1, keepdims=True)
+    highest = returns.max(axis=1, where=known, initial=-np.inf)
+    lowest = returns.min(axis=1, where=known, initial=np.inf)
+    returns -= returns.sum(axis=1, where=known, keepdims=True) / np.maximum(counts, 1)
+    correlations = np.empty((len(labels), len(returns)))
+    totals, sizes = np.empty((2, labels.max(initial=0) + 1))
+    _peer_correlations(returns, known, labels, totals, sizes, correlations)
+    correlations[:, (counts[:, 0] < FEWEST_RETURNS) | (lowest == highest)] = np.nan
+    return correlations
 
 
 def peer_r2(correlations: Floats) -> Floats:
@@ -87,31 +101,37 @@ def within_minus_outside(correlations: Floats, labels: Labels) -> float:
 
 
 @kernel()
-def _peer_correlations(returns: Floats, labels: Labels) -> Floats:
-    correlations = np.full((len(labels), len(returns)), np.nan)
-    n_groups = labels.max() + 1
-    for day in range(len(returns)):
-        present = np.flatnonzero(np.isfinite(returns[day]))
-        own = returns[day][present]
-        n = len(present)
-        if n < 3 or own.min() == own.max():
-            continue
-        own -= own.mean()
-        own_squares = (own * own).sum()
+def _peer_correlations(
+    centred: Floats, known: Flags, labels: Labels, totals: Floats, sizes: Floats, out: Floats
+) -> None:
+    """Plain loops, which compile quickly. `totals` and `sizes` are room for each group's sums."""
+    n_days, n_companies = centred.shape
+    for day in range(n_days):
         for row in range(len(labels)):
-            totals = np.zeros(n_groups)
-            sizes = np.zeros(n_groups)
-            for i in range(n):
-                totals[labels[row, present[i]]] += own[i]
-                sizes[labels[row, present[i]]] += 1
-            products = total = squares = 0.0
-            for i in range(n):
-                group = labels[row, present[i]]
-                peers = -own[i] / (n - 1)
-                if sizes[group] > 1:
-                    peers = (totals[group] - own[i]) / (sizes[group] - 1)
-                products += own[i] * peers
-                total += peers
-                squares += peers * peers
-            correlations[row, day] = products / np.sqrt(own_squares * (squares - total**2 / n))
-    return correlations
+            for group in range(len(totals)):
+                totals[group] = 0.0
+                sizes[group] = 0.0
+            count = 0.0
+            own_squares = 0.0
+            for company in range(n_companies):
+                if known[day, company]:
+                    own = centred[day, company]
+                    totals[labels[row, company]] += own
+                    sizes[labels[row, company]] += 1
+                    count += 1
+                    own_squares += own * own
+            products = 0.0
+            total = 0.0
+            squares = 0.0
+            for company in range(n_companies):
+                if known[day, company]:
+                    own = centred[day, company]
+                    group = labels[row, company]
+                    if sizes[group] > 1:
+                        peers = (totals[group] - own) / (sizes[group] - 1)
+                    else:
+                        peers = -own / (count - 1)
+                    products += own * peers
+                    total += peers
+                    squares += peers * peers
+            out[row, day] = products / math.sqrt(own_squares * (squares - total * total / count))
