@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_the_demo_and_draws_a_map(source, tmp_path):
     def run(*command):
-        return subprocess.check_output(command, cwd=tmp_path, text=True)
+        return subprocess.check_output(command, cwd=tmp_path, text=True, stderr=subprocess.STDOUT)
 
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
@@ -29,6 +29,9 @@ def test_an_installed_copy_runs_the_demo_and_draws_a_map(source, tmp_path):
     assert run(python, "-c", "import peermap; print(peermap.__file__)").startswith(str(site))
     assert "specc" in run(peermap, "plugins")
     if source == "wheel":  # both hold the same files, and compiling them once takes a minute
-        assert "TS_6" in run(peermap, "demo", "--out", "demo")
+        first = run(peermap, "demo", "--out", "demo")
+        assert "TS_6" in first
+        assert first.count("Compiling for this processor") == 1
+        assert "Compiling" not in run(peermap, "demo", "--out", "demo")
         run(peermap, "classify", "demo/prices.csv", "--method", "ward", "--out", "groups")
         assert (tmp_path / "groups/map.html").exists()

@@ -36,8 +36,13 @@ def study():
     )  # fmt: skip
 
 
+def write_page(study, folder):
+    with study_page(study).writing(folder):
+        pass
+
+
 def test_every_exhibit_is_written_and_the_page_needs_nothing_else(study, tmp_path):
-    study_page(study).write(tmp_path)
+    write_page(study, tmp_path)
     numbered = {f"figure{number}.{kind}" for number in (1, 2, 3, 6) for kind in ("pdf", "png")}
     others = {"table1.tex", "report.html", "wealth.png", "drawdown.png", "weights.png"}
     assert {path.name for path in tmp_path.iterdir()} == numbered | others
@@ -50,7 +55,7 @@ def test_every_exhibit_is_written_and_the_page_needs_nothing_else(study, tmp_pat
 def test_the_smallest_study_has_a_report(tmp_path):
     returns = peermap.simulate_market(6, 93, 2).returns
     study = peermap.backtest(returns, groups=[2], benchmarks=[], full_model=False, **SMALL)
-    study_page(study).write(tmp_path)
+    write_page(study, tmp_path)
     assert "No conclusion" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not (tmp_path / "figure1.png").exists()
 
@@ -72,7 +77,7 @@ def test_only_simulated_studies_are_labelled(study, simulated, tmp_path, monkeyp
     monkeypatch.setattr(canvas.Figure, "savefig", save_texts)
     data = study.manifest["data"] | {"simulated": simulated}
     manifest = study.manifest | {"data": data}
-    study_page(replace(study, manifest=manifest, notes=())).write(tmp_path)
+    write_page(replace(study, manifest=manifest, notes=()), tmp_path)
     assert {b"Simulated market" in path.read_bytes() for path in tmp_path.iterdir()} == {simulated}
 
 

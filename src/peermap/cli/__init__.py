@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -66,6 +67,9 @@ def main() -> None:
     """Run a command; bad input ends in status 2 and its cause, never a traceback."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # Python would otherwise search them several times more as it ends
+    messages = logging.getLogger("peermap")
+    messages.setLevel(logging.INFO)
+    messages.handlers = [logging.StreamHandler()]
     # Redirected output may have a narrow code page, as on Windows, which lacks some letters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

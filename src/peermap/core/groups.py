@@ -39,6 +39,14 @@ def _renumber_in_place(rows: Labels, new_label: Labels) -> None:
             rows[row, company] = new_label[label]
 
 
+def distinct_groupings(rows: Labels) -> tuple[Labels, Labels]:
+    """Where each different row first stands, and for every row which of those it equals."""
+    place_of: dict[bytes, int] = {}
+    places = np.array([place_of.setdefault(row.tobytes(), len(place_of)) for row in rows], int)
+    _, firsts = np.unique(places, return_index=True)
+    return firsts, places
+
+
 def group_returns(returns: Floats, labels: Labels, n_groups: int) -> Floats:
     """Equal-weight returns (groupings, groups, days) from returns (days, companies).
 

@@ -59,8 +59,13 @@ class Plugin:
 
     @property
     def is_built_in(self) -> bool:
-        """Whether it comes with peermap, so that all that it depends on is known."""
+        """Whether it comes with peermap."""
         return self.origin.startswith("peermap ")
+
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether it is built in and holds only plain settings, so that no edit can change it."""
+        return self.is_built_in and all(map(_is_plain, vars(self.instance).values()))
 
     @property
     def is_batched(self) -> bool:
@@ -348,6 +353,12 @@ class Plugin:
             total = np.extract(wrong, totals)[0]
             raise BrokenContractError(f"{self} returned weights that sum to {total:.6g}, not 1.")
         return weights
+
+
+def _is_plain(setting: object) -> bool:
+    if isinstance(setting, Plugin):
+        return setting.is_self_contained
+    return setting is None or isinstance(setting, str | int | float)
 
 
 def _fits(array: Floats, shape: tuple[int | None, ...]) -> bool:

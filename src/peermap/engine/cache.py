@@ -1,4 +1,4 @@
-"""A bounded store of maps and candidate groups, addressed by content. It holds arrays only."""
+"""A bounded store of finished work, addressed by content. It holds arrays only."""
 
 import hashlib
 import io
@@ -15,6 +15,7 @@ import numpy as np
 from peermap.core.paths import cache_folder
 
 MAX_BYTES = 2**30
+LIBRARIES = ["numba", "numpy", "openTSNE", "osqp", "pandas", "scikit-learn", "scipy"]
 
 
 def content_key(*parts: object) -> str:
@@ -30,7 +31,7 @@ def content_key(*parts: object) -> str:
 
 @cache
 def _library_versions() -> str:
-    return " ".join(map(version, ["numba", "numpy", "openTSNE", "scikit-learn", "scipy"]))
+    return " ".join(map(version, LIBRARIES))
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Cache:
 
     folder: Path = field(default_factory=lambda: cache_folder() / "candidates")
     max_bytes: int = MAX_BYTES
+
+    @property
+    def results(self) -> "Cache":
+        """A store for scores and returns. They are quicker to make, so must not push maps out."""
+        return Cache(self.folder / "results", self.max_bytes // 4)
 
     def get(self, key: str) -> np.ndarray | None:
         """Return the array, or None if it is absent or damaged."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError, PluginError
+from peermap.core.groups import distinct_groupings
 from peermap.core.limits import check_company_count
 from peermap.core.plugin import BrokenContractError, Plugin
 from peermap.core.protocols import FAILED, NOISE, OWN_COUNT, Floats, Labels
@@ -155,8 +156,8 @@ def evaluate_map(
 def score_groupings(objective: Plugin, fold: Fold, labels: Labels) -> tuple[Floats, str | None]:
     """Score labels (..., companies), each distinct grouping once. Failures are NaN."""
     rows = labels.reshape(-1, labels.shape[-1])
-    position_of, _ = pd.factorize(np.array([row.tobytes() for row in rows], dtype=object))
-    distinct = rows[np.unique(position_of, return_index=True)[1]]
+    firsts, position_of = distinct_groupings(rows)
+    distinct = rows[firsts]
     usable = (distinct != FAILED).all(axis=1)
     scores = np.full(len(distinct), np.nan)
     cause = None

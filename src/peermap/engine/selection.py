@@ -11,7 +11,8 @@ from peermap.core.errors import PluginError
 from peermap.core.plugin import Plugin
 from peermap.core.protocols import FAILED, Floats, Labels
 from peermap.engine.cache import Cache, content_key
-from peermap.engine.candidates import Fold, Grid, MapResult, MapSeeds, evaluate_map
+from peermap.engine.candidates import Fold, Grid, MapResult, MapSeeds, evaluate_map, score_groupings
+from peermap.engine.recall import task_keys
 from peermap.engine.workers import Workers
 
 
@@ -76,19 +77,24 @@ def decide_each(
     maps = []
     for fold in itertools.chain(*problems):
         data_key = content_key(fold.features.to_numpy()) if cache else ""
+        scoring_key = task_keys(score_groupings, [(objective, fold)])[0] if cache else None
         for embedder in grid.embedders:
             seeds = MapSeeds.derive(seed, fold, embedder, grid.restarts)
-            maps.append(_MapTask(fold, grid, embedder, seeds, data_key))
+            maps.append(_MapTask(fold, grid, embedder, seeds, data_key, scoring_key))
+    finished_before = [task.recall_result(cache) for task in maps]
+    missing = [task for task, known in zip(maps, finished_before, strict=True) if known is None]
     tasks = (
         (task.fold, grid, task.embedder, objective, task.seeds, *task.recall(cache))
-        for task in maps
+        for task in missing
     )
-    results = workers.map(evaluate_map, tasks, len(maps), "Mapping and clustering")
+    fresh = workers.map(evaluate_map, tasks, len(missing), "Mapping and clustering")
     unfinished = iter(problems)
     folds = next(unfinished, ())
     finished: list[MapResult] = []
-    for task, result in zip(maps, results, strict=True):
-        task.remember(cache, result)
+    for task, result in zip(maps, finished_before, strict=True):
+        if result is None:
+            result = next(fresh)
+            task.remember(cache, result)
         finished.append(result)
         if len(finished) == len(folds) * len(grid.embedders):
             if cache:
@@ -96,6 +102,7 @@ def decide_each(
             yield _decision(folds[-1].features.index, grid, finished)
             folds = next(unfinished, ())
             finished = []
+    next(fresh, None)  # ends the progress bar
 
 
 def _decision(companies: pd.Index, grid: Grid, results: list[MapResult]) -> Decision:
@@ -124,6 +131,7 @@ class _MapTask:
     embedder: Plugin
     seeds: MapSeeds
     data_key: str
+    scoring_key: str | None
 
     def keys(self) -> tuple[str | None, str | None]:
         """Keys of the map and of its labels; None where the code behind them is unknown."""
@@ -140,9 +148,26 @@ class _MapTask:
     def recall(self, cache: Cache | None) -> list[np.ndarray | None]:
         return [cache.get(key) if cache and key else None for key in self.keys()]
 
+    def scores_key(self) -> str | None:
+        _, labels_key = self.keys()
+        if labels_key is None or self.scoring_key is None:
+            return None
+        return content_key(labels_key, self.scoring_key)
+
+    def recall_result(self, cache: Cache | None) -> MapResult | None:
+        """The whole result, if the cache holds its scores too."""
+        key = self.scores_key()
+        scores = cache.get(key) if cache and key else None
+        if scores is None:
+            return None
+        points, labels = self.recall(cache)
+        return None if labels is None else MapResult(points, labels, [], scores)
+
     def remember(self, cache: Cache | None, result: MapResult) -> None:
         # A failure may be a passing one, such as a lack of memory, so it is never stored.
         labels = None if (result.labels == FAILED).any() else result.labels
-        for key, array in zip(self.keys(), [result.points, labels], strict=True):
+        scores = None if result.causes else result.scores
+        keys = [*self.keys(), self.scores_key()]
+        for key, array in zip(keys, [result.points, labels, scores], strict=True):
             if cache and key and array is not None:
                 cache.put(key, array)

@@ -1,7 +1,7 @@
 """The walk-forward test. This driver alone holds later returns; models get only the past."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from peermap.core.protocols import Floats, Labels
 from peermap.engine.allocation import allocate, allocate_companies
 from peermap.engine.holding import hold
 from peermap.engine.market import Market
+from peermap.engine.recall import Arrays
 from peermap.engine.terms import TradingTerms
 
 
@@ -23,7 +24,7 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Track:
+class Track(Arrays):
     """Daily outcomes of shape (days, paths), before costs.
 
     Attributes
@@ -44,7 +45,6 @@ class Track:
     leverage: Floats
     expected: Floats
     weights: Floats
-    causes: list[str] = field(default_factory=list)
 
 
 def walk_forward(
@@ -56,7 +56,14 @@ def walk_forward(
     window = terms.estimation
     n_paths, n_companies = periods[0].labels.shape
     returns, turnover, leverage, expected = np.empty((4, n_days, n_paths))
-    track = Track(returns, turnover, leverage, expected, np.empty((n_days, n_companies)))
+    track = Track(
+        returns=returns,
+        turnover=turnover,
+        leverage=leverage,
+        expected=expected,
+        weights=np.empty((n_days, n_companies)),
+        causes=[],
+    )
     holdings, unsettled = np.zeros((2, n_paths, n_companies))
     for stretch in _stretches(market, periods, terms, model.weights_companies):
         start = stretch.days.start

@@ -2,12 +2,13 @@
 
 import functools
 import gc
+import importlib
 import os
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -50,6 +51,8 @@ class Workers:
         """
         # A partial is opaque to Dask, which would otherwise rebuild our dataclasses.
         calls = (functools.partial(_on_one_thread, function, *task) for task in tasks)
+        if total == 0:
+            return iter(())
         if self.scheduler:
             answers = run_on_cluster(self.scheduler, calls)
         elif self.jobs == 1:
@@ -58,17 +61,37 @@ class Workers:
             answers = _start_in_processes(calls, self.jobs)
         return self._collect(answers, total, title)
 
+    @contextmanager
+    def loading(self, module: str) -> Iterator[None]:
+        """Let local processes start and import `module`, while the block does other work."""
+        if self.scheduler or self.jobs == 1:
+            yield
+            return
+        calls = [functools.partial(_load, module)] * _count_processes(self.jobs)
+        loaded = _start_in_processes(calls, self.jobs)
+        try:
+            yield
+        finally:
+            with suppress(Exception):  # any fault here shows again in the real tasks
+                list(loaded)
+
     def _collect(
         self, answers: Generator[Answer, None, None], total: int, title: str
     ) -> Iterator[Answer]:
         with closing(answers):
             try:
-                yield from _with_bar(answers, total, title) if self.progress else answers
+                if self.progress:
+                    yield from _with_bar(answers, total, title)
+                else:
+                    yield from answers
             except BrokenExecutor as error:
                 raise PeermapError(
                     "A worker process died. Either memory ran out, or a plugin crashed or could "
                     "not be sent to it. `jobs=1` shows which."
                 ) from error
+
+
+THIS_PROCESS = Workers(jobs=1)
 
 
 def _with_bar(answers: Iterable[Answer], total: int, title: str) -> Iterable[Answer]:
@@ -83,15 +106,24 @@ def _start_in_processes(
 ) -> Generator[Answer, None, None]:
     import joblib
 
-    cores = joblib.cpu_count()
-    n_processes = cores if jobs is None or jobs == -1 else min(jobs, 4 * cores)
     with joblib.parallel_config(
         "loky", inner_max_num_threads=1, initializer=_set_up_worker, initargs=(os.getpid(),)
     ):
         parallel = joblib.Parallel(
-            n_processes, return_as="generator", batch_size=1, max_nbytes=None
+            _count_processes(jobs), return_as="generator", batch_size=1, max_nbytes=None
         )
     return parallel(joblib.delayed(call)() for call in calls)
+
+
+def _count_processes(jobs: int | None) -> int:
+    import joblib
+
+    cores = joblib.cpu_count()
+    return cores if jobs is None or jobs == -1 else min(jobs, 4 * cores)
+
+
+def _load(module: str) -> None:
+    importlib.import_module(module)
 
 
 def _on_one_thread(function: Callable[..., Answer], *arguments: object) -> Answer:
@@ -100,7 +132,12 @@ def _on_one_thread(function: Callable[..., Answer], *arguments: object) -> Answe
 
 
 def _set_up_worker(parent: int) -> None:
+    from joblib.externals.loky import process_executor
+
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Every second, loky collects garbage, and replaces a worker that has grown by 300 MB. Ours
+    # grow that much by loading libraries, which a new worker would only load again.
+    process_executor._MEMORY_LEAK_CHECK_DELAY = 300
     _stop_with_parent(parent)
 
 

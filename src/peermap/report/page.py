@@ -1,15 +1,17 @@
 """One offline page for any result: the answer, then pictures and tables, then how it was run."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate, starmap
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from peermap.core.errors import InputError
+from peermap.engine.workers import THIS_PROCESS, Workers
 from peermap.report import parts
 from peermap.report.facts import plugin_lines, setting_lines
 from peermap.report.parts import Picture, Sections
@@ -19,8 +21,6 @@ from peermap.runs.result import Result
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Calls a function on each tuple of arguments, in parallel if it can.
-MapTasks: TypeAlias = Callable[[Callable[..., None], Sequence[tuple]], Iterable[None]]
 # The first findings stand above the main picture, up to this many letters; the others below it.
 OPENING_LENGTH = 480
 
@@ -64,12 +64,15 @@ class Page:
             raise InputError(f"There is no figure {name!r}. Choose from: {', '.join(pictures)}.")
         return draw_figure(pictures[name], self._stamp)
 
-    def write(self, folder: Path, map_tasks: MapTasks = starmap) -> None:
-        """Write the pictures, the attachments and ``report.html``."""
+    @contextmanager
+    def writing(self, folder: Path, workers: Workers = THIS_PROCESS) -> Iterator[None]:
+        """Write the pictures, the attachments and ``report.html``, by the end of the block."""
         tasks = [(picture, self._stamp, folder) for picture in self.pictures.values()]
-        list(map_tasks(_save_picture, tasks))
+        drawn = workers.map(_save_picture, tasks, len(tasks), "Writing the report")
+        yield
         for name, write in self.attachments.items():
             write(folder / name)
+        list(drawn)
         images = {name: (folder / f"{name}.png").read_bytes() for name in self.pictures}
         (folder / "report.html").write_text(self.html(images), encoding="utf-8")
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -23,8 +24,8 @@ class Report(Protocol):
     def plot(self, name: str | None = None) -> "Figure":
         """Draw one of its figures."""
 
-    def write(self, folder: Path) -> None:
-        """Write it, with its figures, in a folder."""
+    def writing(self, folder: Path) -> AbstractContextManager:
+        """Write it, with its figures, in a folder by the end of the block."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,7 +38,7 @@ class Run:
 
         Only the built-in plugins are known to be quick.
         """
-        is_built_in = all(plugin.origin.startswith("peermap ") for plugin in self.plugins)
+        is_built_in = all(plugin.is_built_in for plugin in self.plugins)
         if workers.jobs is None and is_built_in and n_fits * n_companies < WORTH_WORKERS:
             return replace(workers, jobs=1)
         return workers
@@ -48,26 +48,24 @@ class Run:
         result: SomeResult,
         make_page: Callable[[SomeResult], Report],
         details: Mapping[str, object] | None = None,
-        write_files: Callable[[SomeResult, Path], None] | None = None,
+        writing: Callable[[SomeResult, Path], AbstractContextManager] | None = None,
     ) -> SomeResult:
         """Give the result its page and its manifest, with any more `details`, and save it.
 
-        A folder gets the tables, and the page or whatever ``write_files(result, folder)`` writes.
+        A folder gets the tables, and the page or whatever ``writing(result, folder)`` writes. The
+        tables are written inside that context, so that workers can draw meanwhile.
         """
         manifest = {**self.manifest, "notes": list(result.notes), **(details or {})}
         result = replace(result, manifest=manifest, make_page=make_page)
         if self.folder is None:
             return result
         with writing_folder(self.folder, manifest) as staging:
-            for name, table in result.tables().items():
-                write_csv(table, staging / f"{name}.csv")
-            if figures := result.key_figures():
-                rows = pd.DataFrame({"figure": list(figures), "value": list(figures.values())})
-                write_csv(rows, staging / "key_figures.csv")
-            if write_files is None:
-                make_page(result).write(staging)
+            if writing is None:
+                other_files = make_page(result).writing(staging)
             else:
-                write_files(result, staging)
+                other_files = writing(result, staging)
+            with other_files:
+                _write_tables(result, staging)
         return replace(result, manifest=read_manifest(self.folder), folder=self.folder)
 
 
@@ -114,6 +112,14 @@ def open_run(
     folder = Path(str(out).replace("{run}", manifest["run"])).expanduser()
     with claimed_folder(folder, manifest):
         yield Run(manifest, plugins, folder)
+
+
+def _write_tables(result: Result, folder: Path) -> None:
+    for name, table in result.tables().items():
+        write_csv(table, folder / f"{name}.csv")
+    if figures := result.key_figures():
+        rows = pd.DataFrame({"figure": list(figures), "value": list(figures.values())})
+        write_csv(rows, folder / "key_figures.csv")
 
 
 def _describe_plugin(plugin: Plugin) -> dict[str, object]:

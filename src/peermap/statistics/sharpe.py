@@ -1,5 +1,7 @@
 """The Sharpe ratio and its bootstrap standard error."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -67,14 +69,19 @@ def bootstrap_standard_error(
     """
     values = np.asarray(returns, dtype=float)
     days = len(values)
-    draws = np.random.default_rng(seed).integers(days, size=(samples, days))
-    counts = draw_counts(draws, days)
+    counts = _resampled_days(days, samples, seed)
     with np.errstate(all="ignore"):
         mean = counts @ values / days
         ratios = ratio_of_moments(mean, counts @ values**2 / days - mean**2, days)
         n_finite = np.isfinite(ratios).sum(axis=0)
         squares = np.nansum((ratios - np.nansum(ratios, axis=0) / n_finite) ** 2, axis=0)
         return np.where(n_finite > 1, np.sqrt(squares / (n_finite - 1) * periods_per_year), np.nan)
+
+
+@lru_cache(maxsize=1)  # every batch of a study's rows asks for the same
+def _resampled_days(days: int, samples: int, seed: int) -> Floats:
+    draws = np.random.default_rng(seed).integers(days, size=(samples, days))
+    return draw_counts(draws, days)
 
 
 def ratio_of_moments(mean: Floats, variance: Floats, days: int | Floats) -> Floats:

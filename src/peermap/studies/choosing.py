@@ -1,17 +1,21 @@
 """Running the decision engine at each refit, and putting its choices to two tests."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from peermap.benchmarks.shuffled import shuffle
 from peermap.core.errors import PluginError
+from peermap.core.groups import distinct_groupings
 from peermap.core.plugin import Plugin
-from peermap.core.protocols import FAILED, OWN_COUNT, Labels
+from peermap.core.protocols import FAILED, OWN_COUNT, Floats, Labels
 from peermap.core.seeds import derive_seed
 from peermap.engine.candidates import Fold, Grid, score_groupings
+from peermap.engine.recall import Arrays, recall_or_run
 from peermap.engine.selection import Decision, best_position, decide_each
 from peermap.studies.facts import known_on
 from peermap.studies.plan import Plan
@@ -19,12 +23,25 @@ from peermap.studies.refits import Refit
 
 REFITS_IN_MEMORY = 12
 
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class _BestShuffles(Arrays):
+    """Labels (numbers of groups, paths, companies)."""
+
+    labels: Labels
+
+
+@dataclass(frozen=True)
+class _TestScores(Arrays):
+    scores: Floats
+
 
 def decide_refits(plan: Plan, seed: int, *, may_all_fail: bool = False) -> list[Decision]:
     """One decision for each refit. Beside other methods, one's candidates `may_all_fail`."""
     decisions: list[Decision] = []
-    for first in range(0, len(plan.refits), REFITS_IN_MEMORY):
-        batch = plan.refits[first : first + REFITS_IN_MEMORY]
+    for batch in _in_batches(plan.refits):
         for _, group in itertools.groupby(batch, key=lambda refit: _outline(plan.grids[refit])):
             refits = list(group)
             grid = plan.grids[refits[0]]
@@ -36,6 +53,12 @@ def decide_refits(plan: Plan, seed: int, *, may_all_fail: bool = False) -> list[
     if all_failed and not may_all_fail:
         raise PluginError(" ".join(["Every candidate failed.", *decisions[0].causes[:3]]))
     return decisions
+
+
+def _in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """Refits, or what belongs to them, in lots whose windows fit in memory together."""
+    for first in range(0, len(items), REFITS_IN_MEMORY):
+        yield items[first : first + REFITS_IN_MEMORY]
 
 
 def _outline(grid: Grid) -> tuple[list[str], tuple[int, ...]]:
@@ -64,8 +87,8 @@ def overall_winner(decision: Decision) -> int | None:
 def distinct_rows(decision: Decision, count: int) -> Labels:
     """The first row of each different grouping into `count`. Restarts often repeat each other."""
     rows = np.flatnonzero(decision.candidates["groups"] == count)
-    _, firsts = np.unique(decision.labels[rows], axis=0, return_index=True)
-    return rows[np.sort(firsts)]
+    firsts, _ = distinct_groupings(decision.labels[rows])
+    return rows[firsts]
 
 
 def select_among_shuffles(
@@ -77,72 +100,87 @@ def select_among_shuffles(
     """
     if not plan.selected_paths:
         return [{} for _ in decisions]
-    tasks = (
-        (plan.objective, refit.folds(), decision, plan.selected_paths, derive_seed(seed, refit.key))
-        for refit, decision in zip(plan.refits, decisions, strict=True)
-    )
-    return list(plan.workers.map(_best_shuffles, tasks, len(decisions), "Selecting random groups"))
+    best: list[dict[int, Labels]] = []
+    for batch in _in_batches(list(zip(plan.refits, decisions, strict=True))):
+        tasks = []
+        for refit, decision in batch:
+            # Objectives never see the features, so they need not travel.
+            folds = [replace(fold, features=fold.features.iloc[:, :0]) for fold in refit.folds()]
+            distinct = {
+                count: decision.labels[distinct_rows(decision, count)]
+                for count in plan.grids[refit].n_groups
+            }
+            own_seed = derive_seed(seed, refit.key)
+            tasks.append((plan.objective, folds, distinct, plan.selected_paths, own_seed))
+        title = "Selecting random groups"
+        found = recall_or_run(
+            _best_shuffles, _BestShuffles, tasks, title, plan.workers, plan.results_cache
+        )
+        for (refit, _), shuffles in zip(batch, found, strict=True):
+            best.append(dict(zip(plan.grids[refit].n_groups, shuffles.labels, strict=True)))
+    return best
 
 
 def _best_shuffles(
-    objective: Plugin, folds: Sequence[Fold], decision: Decision, n_paths: int, seed: int
-) -> dict[int, Labels]:
-    best: dict[int, Labels] = {}
-    for count in decision.candidates["groups"].unique():
-        rows = distinct_rows(decision, count)
-        winners = []
+    objective: Plugin, folds: Sequence[Fold], candidates: dict[int, Labels], n_paths: int, seed: int
+) -> _BestShuffles:
+    best = np.full((len(candidates), n_paths, len(folds[-1].features)), FAILED, dtype=np.int16)
+    causes = []
+    for winners, (count, labels) in zip(best, candidates.items(), strict=True):
         for path in range(n_paths):
-            labels = shuffle(decision.labels[rows], derive_seed(seed, "shuffle", count, path))
-            scores = np.mean([score_groupings(objective, fold, labels)[0] for fold in folds], 0)
-            position = best_position(scores)
-            if position is None:
-                winners.append(np.full(labels.shape[1], -1))
-            else:
-                winners.append(labels[position])
-        best[int(count)] = np.array(winners)
-    return best
+            shuffled = shuffle(labels, derive_seed(seed, "shuffle", count, path))
+            scored = [score_groupings(objective, fold, shuffled) for fold in folds]
+            causes += [cause for _, cause in scored if cause]
+            position = best_position(np.mean([scores for scores, _ in scored], axis=0))
+            if position is not None:
+                winners[path] = shuffled[position]
+    return _BestShuffles(labels=best, causes=causes)
 
 
 def review_selections(plan: Plan, decisions: Sequence[Decision]) -> pd.DataFrame:
     """Score every candidate on its test days, after the choice: did validation foretell it?"""
-    tasks = (
-        (plan.objective, _test_fold(plan, refit), decision)
-        for refit, decision in zip(plan.refits, decisions, strict=True)
-    )
-    reviews = plan.workers.map(_review, tasks, len(decisions), "Reviewing the choices")
     rows = []
-    for refit, review in zip(plan.refits, reviews, strict=True):
-        coverage = {}
-        if share := plan.dataset.priced_share(refit.as_of):
-            coverage = {"members_priced": share[0], "members": share[1]}
-        rows += [row | coverage for row in review]
+    for batch in _in_batches(list(zip(plan.refits, decisions, strict=True))):
+        tasks = [(plan.objective, _test_fold(plan, refit), own.labels) for refit, own in batch]
+        title = "Reviewing the choices"
+        tested = recall_or_run(_test, _TestScores, tasks, title, plan.workers, plan.results_cache)
+        for (refit, decision), test in zip(batch, tested, strict=True):
+            start = {"start": plan.dataset.returns.index[refit.days.start]}
+            coverage = {}
+            if share := plan.dataset.priced_share(refit.as_of):
+                coverage = {"members_priced": share[0], "members": share[1]}
+            rows += [start | row | coverage for row in _review(decision, test.scores)]
     table = pd.DataFrame(rows).assign(method=plan.variant.method, model=plan.variant.model)
     return table.rename(columns={"score": "validation_score"})
 
 
-def _review(objective: Plugin, test: Fold, decision: Decision) -> list[dict[str, object]]:
-    test_scores, _ = score_groupings(objective, test, decision.labels)
-    candidates = decision.candidates.assign(test_score=test_scores)
+def _test(objective: Plugin, test: Fold, labels: Labels) -> _TestScores:
+    scores, cause = score_groupings(objective, test, labels)
+    return _TestScores(scores=scores, causes=[cause] if cause else [])
+
+
+def _review(decision: Decision, test_scores: Floats) -> list[dict[str, object]]:
+    scores = decision.candidates["score"].to_numpy()
+    counts = decision.candidates["groups"].to_numpy()
     overall = overall_winner(decision)
     rows = []
     for count, row in winning_rows(decision).items():
-        rivals = candidates.loc[candidates["groups"] == count, ["score", "test_score"]]
         distinct = distinct_rows(decision, count)
         distinct = distinct[(decision.labels[distinct] != FAILED).all(axis=1)]
+        pairs = pd.DataFrame(np.column_stack([scores[distinct], test_scores[distinct]]))
         if row is None:
-            winner = dict.fromkeys(candidates, np.nan)
+            winner = dict.fromkeys([*decision.candidates, "test_score"], np.nan)
         else:
-            winner = candidates.loc[row].to_dict()
+            winner = decision.candidates.loc[row].to_dict() | {"test_score": test_scores[row]}
         rows.append(
             {
-                "start": test.later.index[0],
                 **winner,
                 "groups": count,
                 "chosen": row is not None and row == overall,
-                "candidates": len(rivals),
+                "candidates": np.count_nonzero(counts == count),
                 "distinct": len(distinct),
-                "failed": rivals["score"].isna().sum(),
-                "rank_correlation": rivals.loc[distinct].corr("spearman").iloc[0, 1],
+                "failed": np.isnan(scores[counts == count]).sum(),
+                "rank_correlation": pairs.corr("spearman").iloc[0, 1],
             }
         )
     return rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from peermap.data.notes import listed
@@ -11,13 +12,10 @@ from peermap.statistics.sentences import LEVEL
 
 def holm(pvalues: pd.Series, strategies: pd.Series) -> pd.Series:
     """Holm's adjusted p-values. Rows that share a name in `strategies` count as one."""
-    from statsmodels.stats.multitest import multipletests  # takes a second to import
-
-    distinct = pvalues.groupby(strategies).first().dropna()
-    if distinct.empty:
-        return pvalues
-    _, adjusted, *_ = multipletests(distinct, method="holm")
-    return strategies.map(pd.Series(adjusted, distinct.index))
+    # statsmodels has this too, but takes a second to load and collects garbage at each call.
+    ascending = pvalues.groupby(strategies).first().dropna().sort_values()
+    tests_left = np.arange(len(ascending), 0, -1)
+    return strategies.map((ascending * tests_left).cummax().clip(upper=1))
 
 
 def adjusted_alphas(alphas: pd.DataFrame, on_trial: pd.DataFrame) -> pd.DataFrame:

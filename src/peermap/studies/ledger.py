@@ -1,7 +1,7 @@
 """Trading every strategy through the test, and tabulating what it earned."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,13 @@ import pandas as pd
 from peermap.core.plugin import Plugin
 from peermap.core.protocols import Floats
 from peermap.core.seeds import derive_seed
+from peermap.engine.cache import Cache
 from peermap.engine.market import Market
+from peermap.engine.recall import recall_or_run
 from peermap.engine.terms import TradingTerms
 from peermap.engine.walk_forward import Period, Track, walk_forward
 from peermap.engine.workers import Workers
-from peermap.portfolios.classic import EqualWeight
+from peermap.registry.making import make
 from peermap.statistics.roles import AUTO, ENGINE, EQUAL_WEIGHTS, FULL_MODEL, STANDALONE, auto_rows
 from peermap.statistics.sharpe import bootstrap_standard_error, sharpe_ratio
 from peermap.statistics.trading import after_costs, trading_figures
@@ -51,16 +53,21 @@ class Ledger:
     def test_rows(self) -> slice:
         return slice(self.periods[0].start, self.periods[-1].stop)
 
-    def outcomes(self, strategies: Strategies, seed: int, workers: Workers) -> dict[str, Outcome]:
+    def outcomes(
+        self, strategies: Strategies, seed: int, workers: Workers, cache: Cache | None
+    ) -> dict[str, Outcome]:
         """Trade the strategies, given by their plain names, in batches that share their work."""
-        batches: dict[int | str, Strategies] = {}
-        for name in reversed(strategies):  # the slowest first, so that workers end together
-            batch = batches.setdefault(self._batch_of(name, workers), {})
-            batch[name] = strategies[name]
-        tasks = [(batch, seed) for batch in batches.values()]
+        batches = self._batches(strategies, workers)
+        tasks = []
+        for batch in batches:
+            labels = np.concatenate(list(batch.values()), axis=1)
+            periods = list(map(Period, self.periods, labels))
+            keeps_weights = any(map(self._keeps_weights, batch))
+            tasks.append((self.market, periods, self._model_of(batch), self.terms, keeps_weights))
+        tracks = recall_or_run(_trade, Track, tasks, "Trading", workers, cache)
         outcomes: dict[str, Outcome] = {}
-        for traded in workers.map(self._trade, tasks, len(tasks), "Trading"):
-            outcomes |= traded
+        for batch, track in zip(batches, tracks, strict=True):
+            outcomes |= self._outcomes_of(batch, track, seed)
         return {name: outcomes[name] for name in strategies}
 
     def verdict(
@@ -77,6 +84,17 @@ class Ledger:
             cost=self.cost,
         )
 
+    def _batches(self, strategies: Strategies, workers: Workers) -> list[Strategies]:
+        names = list(reversed(strategies))  # the slowest first, so that workers end together
+        if AUTO in names:  # only the first path of a batch keeps its weights
+            names.remove(AUTO)
+            names.insert(0, AUTO)
+        batches: dict[int | str, Strategies] = {}
+        for name in names:
+            batch = batches.setdefault(self._batch_of(name, workers), {})
+            batch[name] = strategies[name]
+        return list(batches.values())
+
     def _batch_of(self, name: str, workers: Workers) -> int | str:
         """A model of groups shares its solves by their number, and one of companies by the day."""
         family, count = split_name(name)
@@ -92,15 +110,13 @@ class Ledger:
     def _keeps_weights(self, name: str) -> bool:
         return name == AUTO or self.variant.row_name(name) in self.save_weights
 
-    def _trade(self, strategies: Strategies, seed: int) -> dict[str, Outcome]:
-        if AUTO in strategies:  # only the first path's weights are kept
-            strategies = {AUTO: strategies[AUTO]} | strategies
-        model = self.model
-        if EQUAL_WEIGHTS in strategies:
-            model = Plugin("model", "equal-weight", EqualWeight())
-        labels = np.concatenate(list(strategies.values()), axis=1)
-        periods = list(map(Period, self.periods, labels))
-        track = walk_forward(self.market, periods, model, self.terms)
+    def _model_of(self, batch: Strategies) -> Plugin:
+        if EQUAL_WEIGHTS in batch:
+            return make("model", "equal-weight")
+        return self.model
+
+    def _outcomes_of(self, strategies: Strategies, track: Track, seed: int) -> dict[str, Outcome]:
+        model = self._model_of(strategies)
         risk_free = self.market.risk_free[self.test_rows]
         net = after_costs(track.returns, track.turnover, self.cost)
         by_path = self._table_figures(track, net - risk_free[:, None], model, seed)
@@ -153,18 +169,27 @@ class Ledger:
         }
 
 
+def _trade(
+    market: Market, periods: list[Period], model: Plugin, terms: TradingTerms, keeps_weights: bool
+) -> Track:
+    track = walk_forward(market, periods, model, terms)
+    return track if keeps_weights else replace(track, weights=np.empty(0))
+
+
 def trade_variants(
     ledgers: Sequence[Ledger],
     strategies: Strategies,
     seed: int,
     workers: Workers,
     known: Mapping[str, Outcome] | None = None,
+    cache: Cache | None = None,
 ) -> dict[str, Outcome]:
     """Every row's outcome. Those that are `known`, or that variants share, are not traded again."""
     outcomes = dict(known or {})
     for ledger in ledgers:
         new = ledger.variant.own_rows(name for name in strategies if name not in outcomes)
-        traded = ledger.outcomes({new[name]: strategies[name] for name in new}, seed, workers)
+        by_plain_name = {plain: strategies[name] for name, plain in new.items()}
+        traded = ledger.outcomes(by_plain_name, seed, workers, cache)
         outcomes |= {name: traded[plain] for name, plain in new.items()}
     return {name: outcomes[name] for name in strategies}
 

@@ -1,15 +1,17 @@
 """The maps of the paper's Figures 1 to 3. They illustrate, and feed no result."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from peermap.core.limits import largest_perplexity
 from peermap.core.plugin import Plugin
-from peermap.core.protocols import Floats
+from peermap.core.protocols import FAILED, Floats, Labels
 from peermap.core.seeds import derive_seed
-from peermap.embedders.tsne import TSNE
+from peermap.engine.recall import Arrays, recall_or_run
 from peermap.grouping.points import make_points
+from peermap.registry.making import make
 from peermap.studies.plan import Plan
 
 PERPLEXITIES = (6, 12, 30, 60)
@@ -18,6 +20,14 @@ COLOURED_PERPLEXITY = 12
 GROUPS_OF_FIGURE = {2: 10, 3: 16}
 MAP_COLUMNS = ["perplexity", "company", "x", "y"]
 GROUP_COLUMNS = ["figure", "perplexity", "company", "industry", "clusterer", "group"]
+
+
+@dataclass(frozen=True)
+class _Map(Arrays):
+    """Points, and labels (figures, companies) that are `FAILED` where there are no groups."""
+
+    points: Floats
+    labels: Labels
 
 
 def draw_maps(plan: Plan) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -34,20 +44,23 @@ def draw_maps(plan: Plan) -> tuple[pd.DataFrame, pd.DataFrame]:
     features = make_points(known, universe, plan.method.preparation).table.to_numpy()
     seed = derive_seed(plan.settings.seed, "figures")
     clusterer = plan.method.clusterers[0]
-    tasks = [
-        (features, each, clusterer if each == coloured else None, seed) for each in perplexities
-    ]
-    drawn = plan.workers.map(_map, tasks, len(tasks), "Drawing maps")
+    tasks = []
+    for perplexity in perplexities:
+        embedder = make("embedder", "tsne", perplexity=perplexity)
+        tasks.append((features, embedder, clusterer if perplexity == coloured else None, seed))
+    drawn = recall_or_run(_map, _Map, tasks, "Drawing maps", plan.workers, plan.results_cache)
 
     industry = pd.array([None] * len(companies), dtype="str")
     if known.industries is not None:
         industry = known.industries.labels(companies, known.date).iloc[:, 0].array
     maps = []
     groups = []
-    for perplexity, (points, labels_of_figure) in zip(perplexities, drawn, strict=True):
+    for perplexity, own in zip(perplexities, drawn, strict=True):
         rows = pd.DataFrame({"perplexity": perplexity, "company": companies})
-        maps.append(rows.assign(x=points[:, 0], y=points[:, 1]))
-        for figure, labels in labels_of_figure.items():
+        maps.append(rows.assign(x=own.points[:, 0], y=own.points[:, 1]))
+        for figure, labels in zip(GROUPS_OF_FIGURE, own.labels, strict=True):
+            if (labels == FAILED).any():
+                continue
             about = {"figure": figure, "industry": industry, "clusterer": clusterer.label}
             groups.append(rows.assign(**about, group=labels)[GROUP_COLUMNS])
     map_groups = (
@@ -56,15 +69,14 @@ def draw_maps(plan: Plan) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.concat(maps, ignore_index=True), map_groups
 
 
-def _map(
-    features: Floats, perplexity: int, clusterer: Plugin | None, seed: int
-) -> tuple[Floats, dict[int, list[int]]]:
-    """A map's points and, if it is to be coloured, the groups of each figure that can be formed."""
-    points = TSNE(perplexity).embed(features, seed=seed)
-    labels_of_figure = {}
+def _map(features: Floats, embedder: Plugin, clusterer: Plugin | None, seed: int) -> _Map:
+    points = embedder.embed(features, seed=seed)
+    labels = np.full((len(GROUPS_OF_FIGURE), len(points)), FAILED)
+    causes = []
     if clusterer is not None:
-        for figure, count in GROUPS_OF_FIGURE.items():
-            labels, failure = clusterer.partition(points, [count], [seed])
-            if failure is None:
-                labels_of_figure[figure] = labels[0, 0].tolist()
-    return points, labels_of_figure
+        for row, count in enumerate(GROUPS_OF_FIGURE.values()):
+            found, cause = clusterer.partition(points, [count], [seed])
+            labels[row] = found[0, 0]
+            if cause:
+                causes.append(cause)
+    return _Map(points=points, labels=labels, causes=causes)

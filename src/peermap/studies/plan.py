@@ -79,6 +79,10 @@ class Plan:
         return Cache() if self.settings.cache else None
 
     @property
+    def results_cache(self) -> Cache | None:
+        return Cache().results if self.settings.cache else None
+
+    @property
     def embedders(self) -> list[Plugin]:
         """Those that any refit uses."""
         by_label = {each.label: each for grid in self.grids.values() for each in grid.embedders}
@@ -227,8 +231,7 @@ def _try_model(plan: Plan) -> None:
     failures: list[PluginError] = []
     has_solved = False
     for refit, grid in plan.grids.items():
-        fold = refit.folds()[-1]
-        window = np.vstack([fold.train, fold.later])[-plan.terms.estimation :]
+        window = refit.excess_returns().to_numpy()[-plan.terms.estimation :]
         n_companies = window.shape[1]
         asked = [count for count in grid.n_groups if count != OWN_COUNT] or [1]
         counts = {min(asked), max(asked)}

@@ -10,6 +10,7 @@ import pandas as pd
 
 from peermap.engine.selection import Decision
 from peermap.studies.choosing import decide_refits, review_selections, select_among_shuffles
+from peermap.studies.compiling import share_compiling
 from peermap.studies.facts import open_market
 from peermap.studies.ledger import Ledger, Outcome, tabulate, trade_variants
 from peermap.studies.manifest import failures, verdict_record
@@ -27,6 +28,7 @@ def run_study(plans: list[Plan], factors: pd.DataFrame | None) -> Study:
     dataset = plans[0].dataset
     settings = plans[0].settings
     ledgers = _open_ledgers(plans)
+    share_compiling(plans)
     seconds: Seconds = defaultdict(float)
     labels: dict[int, Strategies] = {}
     outcomes: dict[int, dict[str, Outcome]] = {}
@@ -39,8 +41,9 @@ def run_study(plans: list[Plan], factors: pd.DataFrame | None) -> Study:
                 for name, outcome in outcomes.get(settings.seed, {}).items()
                 if np.array_equal(labels[seed].get(name, []), labels[settings.seed][name])
             }
-            workers = plans[0].workers
-            outcomes[seed] = trade_variants(ledgers, labels[seed], seed, workers, unchanged)
+            outcomes[seed] = trade_variants(
+                ledgers, labels[seed], seed, plans[0].workers, unchanged, plans[0].results_cache
+            )
         failed += failures(seed, [each for own in decisions for each in own], outcomes[seed])
         if seed == settings.seed:
             first_decisions = decisions

@@ -1,11 +1,13 @@
 """`backtest`, `replicate` and `demo`: one study, with three sets of defaults."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from peermap.core.threads import one_thread
 from peermap.core.types import (
     Counts,
     DateLike,
@@ -365,20 +367,20 @@ def _run(
     factors = factors_of_test(plans[0])
     refuse_unknown_rows(plans, settings.save_weights)
 
-    def write_files(study: Study, folder: Path) -> None:
+    @contextmanager
+    def writing(study: Study, folder: Path) -> Iterator[None]:
         for name, table in (inputs or {}).items():
             write_csv(table, folder / name)
-        write_record(study.record, folder)
         # The figures are written here, so they are drawn here even if the study ran elsewhere.
         local = replace(plans[0].workers, scheduler=None)
-
-        def draw_all(draw: Callable[..., None], tasks: Sequence[tuple]) -> list[None]:
-            return list(local.map(draw, tasks, len(tasks), "Writing the report"))
-
-        study_page(study).write(folder, draw_all)
+        with study_page(study).writing(folder, local):
+            write_record(study.record, folder)
+            yield
 
     recorded = recorded_settings(plans)
     with start_run(command, dataset, recorded, plugins_of(plans), settings.out, [factors]) as run:
         plans = with_workers_of(plans, run)
-        study = run_study(plans, factors)
-        return run.finish(study, study_page, details(plans, run) | study.manifest, write_files)
+        needed_later = "peermap.report.canvas" if run.folder else "peermap"
+        with plans[0].workers.loading(needed_later), one_thread():
+            study = run_study(plans, factors)
+        return run.finish(study, study_page, details(plans, run) | study.manifest, writing)

@@ -1,6 +1,7 @@
 """`classify`: groups of companies as of a date."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -202,7 +203,9 @@ def classify(
         "seed": seed,
     }
 
-    def write_map(result: Classification, folder: Path) -> None:
+    @contextmanager
+    def write_map(result: Classification, folder: Path) -> Iterator[None]:
+        yield
         if not draw_map:
             return
         n_maps = len(datasets) * (len(drawn) or USUAL_MAPS)
@@ -220,7 +223,7 @@ def classify(
             previous_scheme=before and before.scheme,
             notes=(*latest.notes, *notes, *_unused_name_notes(classifier.names, latest)),
         )
-        return run.finish(result, classification_page, write_files=write_map)
+        return run.finish(result, classification_page, writing=write_map)
 
 
 def _earlier_dates(dataset: Dataset, history: int, refit: int | None) -> list[pd.Timestamp]:

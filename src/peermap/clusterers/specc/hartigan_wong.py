@@ -147,7 +147,7 @@ def _optimal_transfers(
                 if gain > 0:
                     _move(rows, i - 1, own, second, centres, groups)
                     groups[LIVE, home] = groups[LIVE, target] = n + i - 1
-                    _measure(columns, block, centres, home, distances)
+                    _measure(columns, block, centres, int(home), distances)
                     _measure(columns, block, centres, target, distances)
                     has_moved = True
                     break
@@ -206,7 +206,7 @@ def _move(
         for axis in range(0, rows.shape[1], LANES):
             sums = load(centres, (group, axis)) * size + load(rows, (i, axis)) * change
             store(centres, (group, axis), sums / (size + change))
-        _resize(groups, group, size + change)
+        _resize(groups, int(group), size + change)
     own[i], second[i] = second[i], own[i]
 
 

@@ -1,0 +1,41 @@
+"""Sharing the first run's compiling among the workers.
+
+Left alone, every worker would compile the same kernels at the same time. Here each compiles some,
+and the others then load those from the disk.
+"""
+
+import operator
+
+import numpy as np
+
+from peermap.core.compiled import has_compiled
+from peermap.studies.plan import Plan
+
+POINTS = np.random.default_rng(0).normal(size=(30, 2))
+
+
+def share_compiling(plans: list[Plan]) -> None:
+    """Compile the paper's method, if planning found nothing compiled and a plan will need it."""
+    if has_compiled() and any(plan.method.perplexities_used for plan in plans):
+        parts = [_k_means, _descent, _spectrum]  # the slowest first
+        list(plans[0].workers.map(operator.call, zip(parts), len(parts), "Compiling"))
+
+
+def _k_means() -> None:
+    from peermap.clusterers.specc.draws import set_seed
+    from peermap.clusterers.specc.groups import cluster
+
+    cluster(POINTS, 2, set_seed(0))
+
+
+def _descent() -> None:
+    from peermap.embedders.tsne import TSNE
+
+    TSNE(perplexity=3, steps=1).embed(POINTS, seed=0)
+
+
+def _spectrum() -> None:
+    from peermap.clusterers.specc.graph import Graph, vector_count
+
+    squared = ((POINTS[:, None] - POINTS) ** 2).sum(axis=2)
+    Graph(squared, np.arange(len(POINTS))).vectors(1.0, vector_count(2))
