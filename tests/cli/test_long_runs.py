@@ -100,7 +100,8 @@ def test_a_stopped_run_takes_its_workers_along_and_resumes(start, run, small_stu
     command = f"backtest {small_study} --clusterer stalling --out out"
     Path("stall").touch()
     study = start(f"peermap {command} --jobs 2")
-    wait_for(lambda: len(stalled()) == 2 and len(list(Path("cache").rglob("[!p]*.npz"))) == 8)
+    # Four maps are done, each with its points, labels and scores.
+    wait_for(lambda: len(stalled()) == 2 and len(list(Path("cache").rglob("[!p]*.npz"))) == 12)
     if how == "killed":
         study.kill()
     else:
