@@ -35,9 +35,12 @@ def test_a_print_that_reverses_is_not_earned(factor, step, as_returns):
     clean = PRICES.set_axis(pd.date_range("1990-01-01", periods=len(PRICES), freq=step))
     source = damaged([factor], prices=clean)
     source = source.pct_change() if as_returns else source
-    assert read_dataset(source).returns[FIRST].abs().max() < 0.2
-    assert growth(source) == pytest.approx(growth(clean))
-    assert f"undid, set aside (1): {FIRST} on {clean.index[DAY]:%Y-%m-%d}" in said(source)
+    dataset = read_dataset(source)
+    earned = dataset.returns[FIRST]
+    assert earned.abs().max() < 0.2
+    assert (1 + earned).prod() == pytest.approx(clean[FIRST].iloc[-1] / clean[FIRST].iloc[0])
+    note = f"undid, set aside (1): {FIRST} on {clean.index[DAY]:%Y-%m-%d}"
+    assert note in " ".join(dataset.notes())
 
 
 def test_neither_a_repeated_nor_a_late_price_confirms_a_print():

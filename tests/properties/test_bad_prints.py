@@ -9,6 +9,7 @@ import peermap
 PRICES = 100 * (1 + peermap.simulate_market(44, 420, 4).returns).cumprod()
 QUICK = {"method": "ward", "groups": 4, "restarts": 1, "training": 120, "validation": 40}
 QUICK |= {"benchmarks": [], "full_model": False, "bootstrap": 20, "jobs": 1}
+QUICK |= {"model": "equal-weight"}  # only N_full is read
 
 
 def peers_of(prices, company):

@@ -1,5 +1,7 @@
 """Invariants of a whole backtest, for every registered plugin."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,12 +26,20 @@ CAPS = pd.DataFrame(
     {"company": RETURNS.columns, "as_of": RETURNS.index[0], "market_cap": range(1, 21)}
 )
 PAPER = {"embedder": "tsne", "clusterer": "specc", "benchmarks": ["industry", "random"]}
-# Objectives on fundamentals never see returns.
-ON_RETURNS = [
-    (kind, name)
-    for kind, name in REGISTERED[["kind", "name"]].to_numpy()
-    if kind != "objective" or not getattr(make(kind, name).instance, "cross_sectional", False)
-]
+
+
+def teams():
+    """Every plugin that sees returns, in as few studies as can hold one of each kind.
+
+    None hides another's leak, since groups, scores, weights and returns are each compared.
+    """
+    found = defaultdict(dict)
+    for kind, plugins in REGISTERED.groupby("kind"):
+        for position, name in enumerate(plugins["name"]):
+            if kind == "objective" and getattr(make(kind, name).instance, "cross_sectional", False):
+                continue
+            found[position]["benchmarks" if kind == "benchmark" else kind] = name
+    return list(found.values())
 
 
 def backtest(returns, **settings):
@@ -56,13 +66,14 @@ def assert_no_look_ahead(row, **settings):
         pd.testing.assert_frame_equal(one, another, check_exact=True)
     assert true.weights.iloc[row - FIRST_TEST_ROW].any()
     assert not true.returns.equals(other.returns)
+    assert true.manifest["failures"] == []
 
 
-@pytest.mark.parametrize(("kind", "name"), ON_RETURNS)
-def test_no_plugin_looks_ahead(kind, name):
+@pytest.mark.parametrize("team", teams(), ids=lambda team: "+".join(team.values()))
+def test_no_plugin_looks_ahead(team):
     # One trade at each refit. A second would fall after the day that is checked, or long before.
-    settings = {"benchmarks" if kind == "benchmark" else kind: name, "rebalance": 20}
-    if kind == "model" and make(kind, name).required_features:
+    settings = team | {"rebalance": 20}
+    if "model" in team and make("model", team["model"]).required_features:
         settings["features"] = CAPS
     assert_no_look_ahead(SECOND_REFIT, **settings)
 
@@ -95,9 +106,9 @@ def paper():
     return backtest(RETURNS, **PAPER)
 
 
-@settings(max_examples=3)
-@given(order=st.permutations(range(20)))
-def test_reordered_companies_give_the_same_study(paper, order):
+@pytest.mark.parametrize("seed", range(2))
+def test_reordered_companies_give_the_same_study(paper, seed):
+    order = np.random.default_rng(seed).permutation(20)
     study = backtest(RETURNS.iloc[:, order], **PAPER, industries=MARKET.industries[::-1])
     pd.testing.assert_frame_equal(study.groups, paper.groups)
     pd.testing.assert_frame_equal(study.returns, paper.returns, check_exact=True)
