@@ -1,6 +1,6 @@
 # The public names. __init__.py loads each at first use.
 from .clusterers.specc import Specc, SpeccResult, specc
-from .core.errors import DataWarning, InputError, PeermapError, PluginError
+from .core.errors import DataWarning, InputError, LongRunWarning, PeermapError, PluginError
 from .core.protocols import (
     BatchedPortfolioModel,
     Benchmark,
@@ -73,6 +73,7 @@ __all__ = [
     "InputError",
     "JoinedStudies",
     "LatentRisk",
+    "LongRunWarning",
     "Objective",
     "Panel",
     "PeerGroups",

@@ -5,7 +5,9 @@ import gc
 import io
 import logging
 import sys
+import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -26,7 +28,7 @@ from peermap.cli import (
     weights,
 )
 from peermap.cli.console import with_flags
-from peermap.core.errors import PeermapError
+from peermap.core.errors import LongRunWarning, PeermapError
 from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
@@ -63,6 +65,14 @@ def root(
     """Group companies by how their returns move, and measure what the groups are worth."""
 
 
+def _show_warning(usual: Callable[..., None], message: Warning | str, *details: object) -> None:
+    """A long run is announced in a plain line, which names flags."""
+    if isinstance(message, LongRunWarning):
+        print(with_flags(str(message)), file=sys.stderr)
+    else:
+        usual(message, *details)
+
+
 def main() -> None:
     """Run a command; bad input ends in status 2 and its cause, never a traceback."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
@@ -74,7 +84,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        with warnings.catch_warnings():
+            warnings.showwarning = partial(_show_warning, warnings.showwarning)
+            app()
     except (PeermapError, OSError) as error:
         print(f"Error: {with_flags(str(error))}", file=sys.stderr)
         sys.exit(2)

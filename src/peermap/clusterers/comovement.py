@@ -62,6 +62,10 @@ class Comovement:
         if not (isinstance(self.inertia, Real) and 0 <= self.inertia <= MOST_INERTIA):
             raise InputError(f"inertia runs from 0 to {MOST_INERTIA}, not {self.inertia!r}.")
 
+    def expected_seconds(self, shape: tuple[int, int], n_counts: int, n_seeds: int) -> float:
+        """About how long `partition` takes."""
+        return n_seeds * shape[0] * (1.2e-4 + 3e-6 * self.tries * n_counts)
+
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
         companies = company_problem(points)
         points = own_axes(points)

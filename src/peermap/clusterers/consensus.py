@@ -23,6 +23,11 @@ class Consensus:
     def __post_init__(self) -> None:
         check_count(self.runs, "runs")
 
+    def expected_seconds(self, shape: tuple[int, int], n_counts: int, n_seeds: int) -> float:
+        """About how long `partition` takes."""
+        voting = KMeans(starts=self.runs).expected_seconds(shape, n_counts, n_seeds)
+        return voting + n_counts * n_seeds * Ward().expected_seconds(shape, 1, 1)
+
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
         points = own_axes(points)
         return np.array([[self._cell(points, k, seed) for seed in seeds] for k in n_groups])

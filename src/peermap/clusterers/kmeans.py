@@ -16,6 +16,10 @@ class KMeans:
 
     starts: int = 10
 
+    def expected_seconds(self, shape: tuple[int, int], n_counts: int, n_seeds: int) -> float:
+        """About how long `partition` takes."""
+        return n_seeds * n_counts * self.starts * (1e-3 + 4e-8 * shape[0] * shape[1])
+
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
         return np.array([[self._cell(points, k, seed) for seed in seeds] for k in n_groups])
 

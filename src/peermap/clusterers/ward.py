@@ -16,6 +16,10 @@ MAP_DIMENSIONS = 50
 class Ward:
     """Ward's method: merge the two groups whose union adds the least variance. Ignores seeds."""
 
+    def expected_seconds(self, shape: tuple[int, int], n_counts: int, n_seeds: int) -> float:
+        """About how long `partition` takes."""
+        return 6e-8 * shape[0] ** 2
+
     def partition(self, points: Floats, n_groups: Sequence[int], seeds: Sequence[int]) -> Labels:
         tree = ward_tree(points)
         cuts = renumber(np.array([cut(tree, k) for k in n_groups]))

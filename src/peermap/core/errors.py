@@ -15,3 +15,11 @@ class PluginError(PeermapError):
 
 class DataWarning(UserWarning):
     """Something in the data was dropped or looks wrong."""
+
+
+class LongRunWarning(UserWarning):
+    """A run may take over ten minutes. It comes at the start, with the estimate in `seconds`."""
+
+    def __init__(self, message: str, seconds: float = 0.0) -> None:
+        super().__init__(message)
+        self.seconds = seconds

@@ -14,6 +14,7 @@ from peermap.data.corrections import Corrections
 from peermap.decisions.result import Choice
 from peermap.decisions.split import Split
 from peermap.engine.candidates import Fold, Grid, score_groupings
+from peermap.engine.duration import Work, grid_seconds
 from peermap.engine.selection import decide_each
 from peermap.engine.workers import Workers
 from peermap.grouping.fitting import usual_counts
@@ -24,10 +25,18 @@ GROUPINGS_A_TASK = 25
 CAUSES_NOTED = 3
 
 
-def grid_for(split: Split, method: Method) -> Grid:
+def _grid(split: Split, method: Method) -> Grid:
     """The candidates, which must suit the smallest fold."""
     n_companies = min(len(fold.features) for fold in split.folds)
     return method.grid(n_companies, usual_counts(n_companies, MOST_GROUPS_TRIED))
+
+
+def choosing_work(split: Split, method: Method) -> Work:
+    """The work of making every fold's candidates. An objective's cost shows only in its pace."""
+    grid = _grid(split, method)
+    seconds = sum(grid_seconds(grid, len(fold.features)) for fold in split.folds)
+    advice = "Fewer `folds`, `n_groups`, `perplexities` or `restarts` shorten it."
+    return Work(shared=seconds, advice=advice)
 
 
 def choose_and_test(
@@ -41,7 +50,7 @@ def choose_and_test(
     workers: Workers,
 ) -> Choice:
     """Score every candidate on the folds, and the winner against shuffles on the test."""
-    grid = grid_for(split, method)
+    grid = _grid(split, method)
     sign = -1 if minimise else 1
     signed = replace(objective, instance=_Signed(objective.instance, sign))
     [decision] = decide_each([split.folds], grid, signed, seed=seed, workers=workers)

@@ -73,6 +73,10 @@ class Autoencoder:
         for name, value in vars(self).items():
             check_count(value, f"The autoencoder's `{name}`")
 
+    def expected_seconds(self, n_companies: int) -> float:
+        """About how long one map takes."""
+        return 2e-6 * self.steps * n_companies
+
     def embed(self, features: Floats, *, seed: int) -> Floats:
         """Map (companies, features) to (companies, components)."""
         return self.fit(features, seed=seed).scores(features)

@@ -1,6 +1,7 @@
 """The embedder that changes nothing."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from peermap.core.protocols import Floats
 
@@ -8,6 +9,8 @@ from peermap.core.protocols import Floats
 @dataclass(frozen=True)
 class Identity:
     """No map: cluster the features themselves."""
+
+    keeps_columns: ClassVar[bool] = True
 
     def embed(self, features: Floats, *, seed: int) -> Floats:
         return features

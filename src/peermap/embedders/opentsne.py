@@ -30,6 +30,10 @@ class OpenTSNE:
         """Raise `InputError` if there are too few companies for the perplexity, or too many."""
         check_perplexity_fits(self.perplexity, n_companies)
 
+    def expected_seconds(self, n_companies: int) -> float:
+        """About how long one map takes."""
+        return 4e-3 * n_companies
+
     def embed(self, features: Floats, *, seed: int) -> Floats:
         """Map (companies, features) to (companies, 2)."""
         import openTSNE

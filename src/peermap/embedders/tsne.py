@@ -57,6 +57,10 @@ class TSNE:
         """Raise `InputError` if there are too few companies for the perplexity, or too many."""
         check_perplexity_fits(self.perplexity, n_companies)
 
+    def expected_seconds(self, n_companies: int) -> float:
+        """About how long one map takes."""
+        return 6e-7 * self.steps * n_companies
+
     def embed(self, features: Floats, *, seed: int) -> Floats:
         """Map (companies, features) to (companies, dimensions)."""
         affinities = self.affinities(features)

@@ -16,6 +16,7 @@ from peermap.core.errors import InputError, PeermapError
 from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
 from peermap.core.threads import one_thread
 from peermap.engine.cluster import run_on_cluster
+from peermap.engine.duration import watch_pace
 
 Answer = TypeVar("Answer")
 
@@ -32,15 +33,28 @@ class Workers:
         Address of a Dask scheduler, used in place of local processes.
     progress
         Whether to draw progress bars on standard error.
+    has_warned
+        Whether the run has said that it is long. If not, `map` does once its pace shows that.
     """
 
     jobs: int | None = None
     scheduler: str | None = None
     progress: bool = False
+    has_warned: bool = False
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
             raise InputError(f"`jobs` must be 1 or more, not {self.jobs}.")
+
+    @property
+    def n_processes(self) -> int:
+        """How many tasks run at once on this machine."""
+        if self.jobs == 1:
+            return 1
+        import joblib
+
+        cores: int = joblib.cpu_count()
+        return cores if self.jobs is None or self.jobs == -1 else min(self.jobs, 4 * cores)
 
     def map(
         self, function: Callable[..., Answer], tasks: Iterable[tuple], total: int, title: str
@@ -58,7 +72,7 @@ class Workers:
         elif self.jobs == 1:
             answers = (call() for call in calls)
         else:
-            answers = _start_in_processes(calls, self.jobs)
+            answers = _start_in_processes(calls, self.n_processes)
         return self._collect(answers, total, title)
 
     @contextmanager
@@ -67,8 +81,8 @@ class Workers:
         if self.scheduler or self.jobs == 1:
             yield
             return
-        calls = [functools.partial(_load, module)] * _count_processes(self.jobs)
-        loaded = _start_in_processes(calls, self.jobs)
+        calls = [functools.partial(_load, module)] * self.n_processes
+        loaded = _start_in_processes(calls, self.n_processes)
         try:
             yield
         finally:
@@ -80,10 +94,11 @@ class Workers:
     ) -> Iterator[Answer]:
         with closing(answers):
             try:
+                paced = answers if self.has_warned else watch_pace(answers, total, self.n_processes)
                 if self.progress:
-                    yield from _with_bar(answers, total, title)
+                    yield from _with_bar(paced, total, title)
                 else:
-                    yield from answers
+                    yield from paced
             except BrokenExecutor as error:
                 raise PeermapError(
                     "A worker process died. Either memory ran out, or a plugin crashed or could "
@@ -102,7 +117,7 @@ def _with_bar(answers: Iterable[Answer], total: int, title: str) -> Iterable[Ans
 
 
 def _start_in_processes(
-    calls: Iterable[Callable[[], Answer]], jobs: int | None
+    calls: Iterable[Callable[[], Answer]], n_processes: int
 ) -> Generator[Answer, None, None]:
     import joblib
 
@@ -110,16 +125,9 @@ def _start_in_processes(
         "loky", inner_max_num_threads=1, initializer=_set_up_worker, initargs=(os.getpid(),)
     ):
         parallel = joblib.Parallel(
-            _count_processes(jobs), return_as="generator", batch_size=1, max_nbytes=None
+            n_processes, return_as="generator", batch_size=1, max_nbytes=None
         )
     return parallel(joblib.delayed(call)() for call in calls)
-
-
-def _count_processes(jobs: int | None) -> int:
-    import joblib
-
-    cores = joblib.cpu_count()
-    return cores if jobs is None or jobs == -1 else min(jobs, 4 * cores)
 
 
 def _load(module: str) -> None:

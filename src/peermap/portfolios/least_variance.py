@@ -50,6 +50,10 @@ class LeastVariance:
                 f"{self.max_weight:g}. Raise it to {1 / n_companies:.4g} or more."
             )
 
+    def expected_seconds(self, n_companies: int, n_groupings: int) -> float:
+        """About how long one day's weights take."""
+        return n_companies * (4e-4 + 1.2e-4 * n_groupings)
+
     def weights(self, returns: Floats) -> Floats:
         """Weights on the columns of an array, from cash: for an objective that makes its own."""
         table = pd.DataFrame(returns)

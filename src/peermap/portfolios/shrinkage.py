@@ -31,6 +31,10 @@ class Shrinkage:
         if self.shrink_means not in (True, False):
             raise InputError(f"shrink_means must be true or false, not {self.shrink_means!r}.")
 
+    def expected_seconds(self, n_groups: int, n_groupings: int) -> float:
+        """About how long one day's weights take."""
+        return n_groupings * (3e-4 + 4e-10 * n_groups**3)
+
     def weights(self, returns: Floats) -> Floats:
         """Map returns (days, groups) to weights (groups,) that sum to 1."""
         means, deviations = centre(returns)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,15 @@ from peermap.core.counts import check_count, read_counts
 from peermap.core.errors import InputError
 from peermap.core.limits import largest_perplexity
 from peermap.core.plugin import Plugin
-from peermap.core.types import Counts, Features, Numbers, PluginSpec, PluginSpecs, TableSource
+from peermap.core.types import (
+    Counts,
+    Features,
+    Numbers,
+    Options,
+    PluginSpec,
+    PluginSpecs,
+    TableSource,
+)
 from peermap.embedders.features import FEATURES
 from peermap.engine.candidates import Grid
 from peermap.registry.catalogue import plain_name
@@ -124,6 +133,10 @@ class Method:
             "restarts": self.restarts,
         }
 
+    def refuse_ignored_perplexities(self) -> None:
+        if self.ignores_perplexities:
+            raise InputError("`perplexities` are for t-SNE, which this method does not use.")
+
     def grid(self, n_companies: int, usual_counts: Iterable[int]) -> Grid:
         """The candidates for this many companies, checked. Counts that were asked for win."""
         perplexities: Sequence[float] = self.perplexities
@@ -183,6 +196,13 @@ def make_method(
     )
     if not made.embedders or not made.clusterers:
         raise InputError("A method needs an embedder and a clusterer.")
+    return made
+
+
+def sole_method(method: PluginSpec, options: Options | None, **steps: Any) -> Method:
+    """As `make_method`, for a run that has no other plugin to take any of the `options`."""
+    made = make_method(PluginFactory(options), method, **steps)
+    made.factory.refuse_unused_options()
     return made
 
 

@@ -17,6 +17,7 @@ from peermap.statistics.alphas import factor_alphas
 from peermap.studies.plan import Plan, make_plan
 from peermap.studies.settings import PAPER_PERPLEXITIES, StudySettings
 from peermap.studies.variants import Variant
+from peermap.studies.work import study_work
 
 USUAL_FEATURE_WEIGHT = 0.5
 
@@ -85,14 +86,9 @@ def plugins_of(plans: list[Plan]) -> list[Plugin]:
     return list({(plugin.kind, plugin.label): plugin for plugin in plugins}.values())
 
 
-def with_workers_of(plans: list[Plan], run: Run) -> list[Plan]:
-    """The same plans, kept in this process if there is little to do."""
-    first = plans[0]
-    grids = [grid for plan in plans for grid in plan.grids.values()]
-    candidates = sum(grid.candidates_per_count * len(grid.n_groups) for grid in grids)
-    n_fits = candidates * first.windows.folds * first.settings.seeds
-    n_companies = max(len(refit.companies) for refit in first.refits)
-    workers = run.workers_for(first.workers, n_fits, n_companies)
+def with_workers_of(plans: list[Plan], run: Run, *, for_next_day: bool = False) -> list[Plan]:
+    """The same plans, with the workers that their work calls for."""
+    workers = run.begin(plans[0].workers, study_work(plans, for_next_day))
     return [replace(plan, workers=workers) for plan in plans]
 
 

@@ -11,12 +11,14 @@ from peermap.data.panel import Panel
 from peermap.engine.market import Market
 from peermap.engine.terms import TradingTerms
 from peermap.engine.workers import Workers
+from peermap.runs.run import Run
 from peermap.runs.tables import read_csv
 from peermap.studies.ledger import Ledger, tabulate, trade_variants
 from peermap.studies.result import Study
 from peermap.studies.storage import TABLES, TESTS
 from peermap.studies.strategies import groups_table
 from peermap.studies.variants import Variant
+from peermap.studies.work import verification_work
 
 # Another machine's BLAS rounds differently, and a nearly reversed portfolio magnifies that.
 TOLERANCE = 1e-6
@@ -34,6 +36,7 @@ def compare_tables(
     first_seed = study.manifest["settings"]["seed"]
     ledgers = _reopen_ledgers(study, panel, models)
     ledger = ledgers[0]
+    workers = Run({}, models, None).begin(workers, verification_work(record, ledgers))
     outcomes = {
         seed: trade_variants(ledgers, strategies, seed, workers)
         for seed, strategies in record.labels.items()

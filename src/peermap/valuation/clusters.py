@@ -15,6 +15,7 @@ from peermap.data.dataset import Dataset
 from peermap.data.notes import listed
 from peermap.data.universe import Universe, usable_window, with_features
 from peermap.engine.candidates import Grid, MapSeeds, cluster_map
+from peermap.engine.duration import grid_seconds
 from peermap.engine.windows import TRAINING_YEARS
 from peermap.engine.workers import Workers
 from peermap.grouping.points import Points, make_points
@@ -46,6 +47,12 @@ def without_prices(dataset: Dataset) -> Dataset:
     note = f"Not used as features, since they come from a company's own price: {listed(dropped)}."
     features = dataset.features.drop(columns=dropped)
     return replace(dataset, features=features, reading_notes=(*dataset.reading_notes, note))
+
+
+def clustering_seconds(history: Sequence[Accounts], method: Method) -> float:
+    """About how long `cluster_snapshots` takes on one core."""
+    grid = Grid(method.embedders, method.clusterers, method.counts or USUAL_COUNTS, method.restarts)
+    return sum(grid_seconds(grid, len(accounts.rows)) for accounts in history)
 
 
 def cluster_snapshots(

@@ -10,11 +10,12 @@ from peermap.core.threads import one_thread
 from peermap.data.dataset import Dataset
 from peermap.data.listings import listings_note
 from peermap.data.notes import listed
+from peermap.engine.duration import Work
 from peermap.engine.windows import TRAINING_YEARS
 from peermap.valuation.appraisal import Models
 from peermap.valuation.arithmetic import quantiles
 from peermap.valuation.clusters import Clusters
-from peermap.valuation.fundamentals import SHELF_LIFE, accounts_notes, published
+from peermap.valuation.fundamentals import SHELF_LIFE, Accounts, accounts_notes, published
 from peermap.valuation.history import History
 from peermap.valuation.result import Valuation
 from peermap.valuation.rivals import MARKET, groupings_of, rival_values, validation_errors
@@ -27,6 +28,20 @@ from peermap.valuation.tables import (
     driver_rows,
     equity_matrix,
 )
+
+# Seconds to describe a company of a snapshot, to value it, and to compare it with another.
+DESCRIBING = 1e-4
+VALUING = 4e-4
+COMPARING_A_PAIR = 1.5e-7
+
+
+def valuation_work(history: Sequence[Accounts], reported: Sequence[Accounts]) -> Work:
+    """The work of describing every snapshot, and of valuing those that are reported."""
+    seconds = sum(DESCRIBING * len(accounts.rows) for accounts in history)
+    for accounts in reported:
+        n_companies = len(accounts.rows)
+        seconds += VALUING * n_companies + COMPARING_A_PAIR * n_companies**2
+    return Work(alone=seconds, advice="A later `test_from` shortens it.")
 
 
 def value_in_turn(

@@ -26,6 +26,7 @@ from peermap.data.industries import Industries
 from peermap.data.notes import listed
 from peermap.data.panel import ReturnsSource
 from peermap.data.universe import MIN_RETURNS
+from peermap.engine.duration import map_seconds
 from peermap.engine.windows import Windows
 from peermap.engine.workers import Workers
 from peermap.grouping.classifier import Classifier
@@ -35,8 +36,9 @@ from peermap.grouping.levels import UNBOUNDED, read_bounds, read_levels
 from peermap.grouping.naming import read_names
 from peermap.grouping.previous import read_previous
 from peermap.grouping.result import Classification
-from peermap.registry import PluginFactory
-from peermap.registry.method import Method, feature_table, make_method
+from peermap.grouping.work import classification_work
+from peermap.registry import make
+from peermap.registry.method import Method, feature_table, sole_method
 from peermap.report.group_pages import classification_page
 from peermap.report.map_page import write_map_page
 from peermap.runs.run import start_run
@@ -153,10 +155,9 @@ def classify(
     counts = read_levels(levels, n_groups)
     if before is not None and steady is not False and counts is None and n_groups is None:
         counts = before.counts
-    factory = PluginFactory(options)
-    chosen = make_method(
-        factory,
+    chosen = sole_method(
         method,
+        options,
         features=features,
         embedder=embedder,
         clusterer=clusterer,
@@ -166,7 +167,6 @@ def classify(
         feature_weight=feature_weight,
         remove_factors=remove_factors,
     )
-    factory.refuse_unused_options()
     draws_map = out is not None and draw_map
     if chosen.ignores_perplexities and not draws_map:
         raise InputError("Perplexities are for t-SNE, and here no method or map page uses it.")
@@ -203,17 +203,21 @@ def classify(
         "seed": seed,
     }
 
+    work = classification_work(chosen, len(dataset.companies), len(datasets))
+    if draws_map:
+        n_maps = len(datasets) * (len(drawn) or USUAL_MAPS)
+        one_map = map_seconds(make("embedder", "tsne"), len(dataset.companies))
+        work = work.plus(shared=n_maps * one_map)
+
     @contextmanager
     def write_map(result: Classification, folder: Path) -> Iterator[None]:
         yield
-        if not draw_map:
-            return
-        n_maps = len(datasets) * (len(drawn) or USUAL_MAPS)
-        workers = run.workers_for(classifier.workers, n_maps, len(result.groups))
-        write_map_page(result, folder / "map.html", drawn, workers.map)
+        if draw_map:
+            write_map_page(result, folder / "map.html", drawn, classifier.workers.map)
 
     inputs = [before and vars(before), classifier.names, corrections.table, draw_map, drawn]
     with start_run("classify", dataset, settings, chosen.plugins, out, inputs) as run:
+        classifier = replace(classifier, workers=run.begin(classifier.workers, work))
         *earlier, latest = classifier.classify_in_turn(datasets, before)
         result = replace(
             latest,

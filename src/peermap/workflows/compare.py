@@ -24,6 +24,7 @@ from peermap.data.industries import Industries
 from peermap.data.notes import listed
 from peermap.data.panel import ReturnsSource
 from peermap.data.universe import MIN_RETURNS
+from peermap.engine.duration import Work, grid_seconds
 from peermap.engine.windows import Windows
 from peermap.engine.workers import Workers
 from peermap.grouping.comparison import Comparison, periods_table, scoreboard
@@ -38,6 +39,8 @@ from peermap.runs.run import start_run
 USUAL_METHODS = ("default", "paper", "standardised+ward")
 FEW_PERIODS = 5
 SEEDS_A_PERIOD = 2
+# Seconds to score one grouping, for each pair of companies.
+SCORING_A_PAIR = 1e-7
 
 
 def compare(
@@ -151,14 +154,25 @@ def compare(
     plugins = [plugin for method in entrants for plugin in method.plugins]
 
     with start_run("compare", dataset, settings, plugins, out) as run:
-        n_maps = sum(len(method.embedders) for method in entrants)
-        n_fits = SEEDS_A_PERIOD * len(periods) * n_maps
-        workers = run.workers_for(Workers(jobs, progress=progress), n_fits, len(dataset.companies))
+        workers = run.begin(Workers(jobs, progress=progress), _work(periods))
         scored = workers.map(score_period, zip(periods), len(periods), "Scoring")
         by_period = periods_table([row for rows in scored for row in rows])
         notes = [*dataset.notes(), *notes]
         result = Comparison(table=scoreboard(by_period), periods=by_period, notes=tuple(notes))
         return run.finish(result, compare_page)
+
+
+def _work(periods: list[Period]) -> Work:
+    seconds = 0.0
+    for period in periods:
+        n_companies = period.later.shape[1]
+        for _, grid in period.methods.values():
+            seconds += SEEDS_A_PERIOD * grid_seconds(grid, n_companies)
+            seconds += SCORING_A_PAIR * len(period.granularities) * n_companies**2
+    advice = "Fewer `methods`, `n_groups` or `restarts` shorten it, as does a longer `test`."
+    if len(periods) == 1:  # a period is one task
+        return Work(alone=seconds, advice=advice)
+    return Work(shared=seconds, advice=advice)
 
 
 def _entrants(

@@ -23,7 +23,7 @@ from peermap.data.dataset import read_dataset
 from peermap.data.panel import ReturnsSource
 from peermap.decisions.by_company import TableFeatures, is_company_table, split_companies
 from peermap.decisions.by_date import split_dates
-from peermap.decisions.choosing import choose_and_test
+from peermap.decisions.choosing import choose_and_test, choosing_work
 from peermap.decisions.objective import Aggregate, make_objective, name_of
 from peermap.decisions.result import Choice
 from peermap.engine.workers import Workers
@@ -186,8 +186,7 @@ def decide(
 
     plugins = [*chosen.plugins, scorer, *models]
     with start_run("decide", split.dataset, settings, plugins, out, split.tables) as run:
-        n_fits = folds * len(chosen.embedders) * chosen.restarts
-        workers = run.workers_for(workers, n_fits, len(split.test.features))
+        workers = run.begin(workers, choosing_work(split, chosen))
         choice = choose_and_test(
             split, chosen, scorer, minimise=minimise, shuffles=shuffles, seed=seed, workers=workers
         )

@@ -27,8 +27,8 @@ from peermap.engine.workers import Workers
 from peermap.grouping.classifier import Classifier, short_history_notes
 from peermap.grouping.fitting import latest_points, training_rows, without_excluded
 from peermap.grouping.peers import PeerList, cautions, find_company, rank_peers
-from peermap.registry import PluginFactory
-from peermap.registry.method import feature_table, make_method
+from peermap.grouping.work import classification_work
+from peermap.registry.method import feature_table, sole_method
 from peermap.report.group_pages import peers_page
 from peermap.runs.run import start_run
 
@@ -110,10 +110,9 @@ def peers(
         corrections=corrections,
         as_of=as_of,
     )
-    factory = PluginFactory(options)
-    chosen = make_method(
-        factory,
+    chosen = sole_method(
         method,
+        options,
         features=features,
         embedder=embedder,
         clusterer=clusterer,
@@ -123,9 +122,7 @@ def peers(
         feature_weight=feature_weight,
         remove_factors=remove_factors,
     )
-    factory.refuse_unused_options()
-    if chosen.ignores_perplexities:
-        raise InputError("Perplexities are for t-SNE, which this method does not use.")
+    chosen.refuse_ignored_perplexities()
     training = training_rows(dataset, training)
     points = latest_points(dataset, chosen.preparation, training)
     kept = without_excluded(points, dataset)
@@ -135,11 +132,12 @@ def peers(
         usual = points.universe.established.sum() // COMPANIES_A_GROUP
         chosen = replace(chosen, counts=(int(np.clip(usual, 2, MOST_GROUPS)),))
     workers = Workers(jobs, progress=progress)
-    classifier = Classifier(method=chosen, training=training, seed=seed, workers=workers)
     asked = companies if is_list else companies[0]
     settings = chosen.settings | {"training": training, "company": asked, "top": n, "seed": seed}
 
     with start_run("peers", dataset, settings, chosen.plugins, out) as run:
+        workers = run.begin(workers, classification_work(chosen, len(points.table)))
+        classifier = Classifier(method=chosen, training=training, seed=seed, workers=workers)
         grouped = classifier.classify(dataset, points)
         ranked = {one: rank_peers(kept, grouped, one, n) for one in companies}
         table = pd.concat(ranked, names=["peer_of"]).reset_index("peer_of", drop=not is_list)

@@ -1,8 +1,7 @@
 """`latent_risk`: fit on each formation window, then look at the block after it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from peermap.core.errors import InputError
 from peermap.core.types import (
     Counts,
     DateLike,
@@ -19,10 +18,11 @@ from peermap.data.dataset import read_dataset
 from peermap.data.holdings import Holdings
 from peermap.data.industries import Industries
 from peermap.data.panel import ReturnsSource
+from peermap.engine.duration import Work
 from peermap.engine.workers import Workers
 from peermap.grouping.classifier import Classifier
-from peermap.registry import PluginFactory
-from peermap.registry.method import feature_table, make_method
+from peermap.grouping.work import classification_work
+from peermap.registry.method import Method, feature_table, sole_method
 from peermap.report.risk_page import risk_page
 from peermap.risk.own import read_own_positions
 from peermap.risk.refits import refit_dates, risk_windows, with_group_counts
@@ -31,8 +31,8 @@ from peermap.risk.settings import RiskSettings
 from peermap.risk.walk_forward import walk_forward
 from peermap.runs.run import start_run
 
-# Fitting the factors takes about a third of the time of one map.
-FITS_IN_A_MAP = 3
+# Seconds to fit and test the risk models of one refit, for each company.
+FITTING = 2e-3
 
 
 def latent_risk(
@@ -130,10 +130,9 @@ def latent_risk(
         corrections=corrections,
         as_of=as_of,
     )
-    factory = PluginFactory(options)
-    chosen = make_method(
-        factory,
+    chosen = sole_method(
         method,
+        options,
         features=features,
         embedder=embedder,
         clusterer=clusterer,
@@ -143,9 +142,7 @@ def latent_risk(
         feature_weight=feature_weight,
         remove_factors=remove_factors,
     )
-    factory.refuse_unused_options()
-    if chosen.ignores_perplexities:
-        raise InputError("`perplexities` are for t-SNE, which this method does not use.")
+    chosen.refuse_ignored_perplexities()
     windows = risk_windows(dataset, formation, block)
     own = read_own_positions(dataset, holdings, benchmark, hedge, hedge_size)
     dates = refit_dates(dataset, windows)
@@ -161,11 +158,19 @@ def latent_risk(
         periods_per_year=dataset.periods_per_year,
     )
     workers = Workers(jobs, progress=progress)
-    classifier = Classifier(method=chosen, training=windows.training, seed=seed, workers=workers)
 
     recorded = chosen.settings | asdict(settings)
     with start_run("risk", dataset, recorded, chosen.plugins, out, own.inputs) as run:
-        workers = run.workers_for(workers, len(dates), len(dataset.companies) // FITS_IN_A_MAP)
+        workers = run.begin(workers, _work(chosen, len(dataset.companies), len(dates)))
+        classifier = Classifier(
+            method=chosen, training=windows.training, seed=seed, workers=workers
+        )
         risk = walk_forward(dataset, dates, classifier, settings, workers)
         risk = own.add_to(risk, dataset, dates)
         return run.finish(risk, risk_page, {"headlines": risk.headlines()})
+
+
+def _work(method: Method, n_companies: int, n_refits: int) -> Work:
+    work = classification_work(method, n_companies, n_refits)
+    work = work.plus(shared=FITTING * n_companies * n_refits)
+    return replace(work, advice=f"{work.advice} So does a longer `block`.")

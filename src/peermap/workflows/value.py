@@ -23,12 +23,16 @@ from peermap.data.industries import Industries
 from peermap.data.panel import ReturnsSource
 from peermap.data.readers.dates import parse_bound
 from peermap.engine.workers import Workers
-from peermap.registry import PluginFactory
-from peermap.registry.method import feature_table, make_method
+from peermap.registry.method import feature_table, sole_method
 from peermap.report.value_page import value_page
 from peermap.runs.run import start_run
 from peermap.valuation.choice import PeerChoice
-from peermap.valuation.clusters import Clusters, cluster_snapshots, without_prices
+from peermap.valuation.clusters import (
+    Clusters,
+    cluster_snapshots,
+    clustering_seconds,
+    without_prices,
+)
 from peermap.valuation.fundamentals import (
     NO_FUNDAMENTALS,
     accounts_by_date,
@@ -37,7 +41,7 @@ from peermap.valuation.fundamentals import (
 )
 from peermap.valuation.history import History
 from peermap.valuation.result import Valuation, check_company, with_explanation
-from peermap.valuation.walk import value_in_turn
+from peermap.valuation.walk import valuation_work, value_in_turn
 
 
 def value(
@@ -156,10 +160,9 @@ def value(
         rows = published(dataset)
         check_company(company, rows.loc[rows["as_of"].isin(tested), "company"])
 
-    factory = PluginFactory(options)
-    chosen = make_method(
-        factory,
+    chosen = sole_method(
         "paper" if method is None else method,
+        options,
         features=features,
         embedder=embedder,
         clusterer=clusterer,
@@ -169,7 +172,6 @@ def value(
         feature_weight=feature_weight,
         remove_factors=remove_factors,
     )
-    factory.refuse_unused_options()
     requests = (method, n_groups, embedder, clusterer, perplexities, restarts, features)
     scores_clusters = any(given is not None for given in requests)
     workers = Workers(jobs, progress=progress)
@@ -185,8 +187,12 @@ def value(
     with start_run("value", dataset, settings, chosen.plugins, out) as run:
         clusters: dict[pd.Timestamp, Clusters] = {}
         notes: list[str] = []
+        reported = [accounts for accounts in history if accounts.date in tested]
+        work = valuation_work(history, reported)
         if scores_clusters:
-            reported = [accounts for accounts in history if accounts.date in tested]
+            work = work.plus(shared=clustering_seconds(reported, chosen))
+        workers = run.begin(workers, work)
+        if scores_clusters:
             clusters, notes = cluster_snapshots(dataset, reported, chosen, workers, seed)
         valuation = value_in_turn(History(dataset, history, seed), tested, clusters, notes)
         if company is not None:

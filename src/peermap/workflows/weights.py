@@ -123,5 +123,6 @@ def weights(
         raise InputError("One portfolio has one method and one `model`, with one value a setting.")
     recorded = recorded_settings(plans)
     with start_run("weights", dataset, recorded, plugins_of(plans), out, inputs) as run:
-        portfolio = next_portfolio(with_workers_of(plans, run)[0], held)
+        [plan] = with_workers_of(plans, run, for_next_day=True)
+        portfolio = next_portfolio(plan, held)
         return run.finish(portfolio, weights_page, details(plans, run))
