@@ -1,69 +1,258 @@
-"""Seconds for every command, and for the same call in Python, on a small and a whole market.
+"""Seconds for every command, and for the same call in Python, on real prices at several sizes.
 
     python -m replication.speed.commands
+    python -m replication.speed.commands my/prices.parquet --only risk value --companies 1000
 
-A command starts a new process and writes its folder. A call does neither.
+A command starts a new process and writes its folder. A call does neither, and its libraries are
+loaded. `markets.py` says how the prices are grown to a size.
 """
 
-import os
+import argparse
+import signal
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import chdir
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from unittest import mock
+
+import pandas as pd
+import psutil
 
 import peermap
+from peermap.engine import duration
+from replication.speed.markets import DAYS, write_market
 from replication.speed.measuring import results_folder, save
-from replication.speed.value import simulate_fundamentals
 
-COMPANIES, DAYS, PRICES = (100, 3000), 1764, "prices.parquet"
-FLAGS = "--groups 6,11 --perplexities 13 --restarts 2 --no-cache"
-GRID = {"groups": [6, 11], "perplexities": [13], "restarts": 2, "cache": False}
-# Each command line, and the same work in Python.
-WORK: dict[str, Callable[[], object]] = {
-    f"check {PRICES}": partial(peermap.read_panel, PRICES),
-    f"classify {PRICES} --groups 11": partial(peermap.classify, PRICES, n_groups=11),
-    f"peers SIM00007 {PRICES}": partial(peermap.peers, PRICES, "SIM00007"),
-    f"compare {PRICES} --groups 11": partial(peermap.compare, PRICES, n_groups=11),
-    f"risk {PRICES}": partial(peermap.latent_risk, PRICES),
-    f"value {PRICES} --fundamentals accounts.csv": partial(peermap.value, PRICES, "accounts.csv"),
-    f"backtest {PRICES} {FLAGS} --out run": partial(peermap.backtest, PRICES, **GRID),
-    f"weights {PRICES} {FLAGS}": partial(peermap.weights, PRICES, **GRID),
-    "verify run": partial(peermap.verify, "run"),
-}
+COMPANIES = [100, 1000, 5000]
+LIMIT_SECONDS = 90
+WARM_UP_COMPANIES = 60
+WARM_UP_SECONDS = 600
+START_UP = "start-up"
+START_UP_REPEATS = 9
+PRICES = "prices.parquet"
+CODES = "industries.csv"
+MARKET = f"{PRICES} --industries {CODES}"
+# The paper's whole grid would take hours on thousands of companies.
+SMALL_GRID = {"groups": [6, 11], "perplexities": [13], "restarts": 2, "full_model": False}
+SMALL_GRID_FLAGS = "--groups 6,11 --perplexities 13 --restarts 2 --no-full-model"
+
+Figures = dict[str, float | str]
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+@dataclass(frozen=True)
+class Case:
+    """A command line, the same work in Python, and the cases whose folders they read."""
+
+    line: str | None
+    call: Callable[..., object]
+    needs: tuple[str, ...] = ()
+    takes_jobs: bool = True
 
 
-def command(line: str) -> Callable[[], object]:
-    words = [sys.executable, "-m", "peermap", *line.split()]
-    return partial(subprocess.run, words, check=True, capture_output=True)
+class OutOfTime(BaseException):
+    """No `Exception`, which would be taken for a plugin's failure and passed over."""
 
 
-def measure(n_companies: int) -> dict[str, dict[str, float]]:
-    market = peermap.simulate_market(n_companies, DAYS + 1, 11)
-    (1 + market.returns).cumprod().to_parquet(PRICES)
-    accounts = simulate_fundamentals(market.sectors, market.returns.index[[-253, -1]])
-    accounts.to_csv("accounts.csv", index=False)
+def cases(company: str) -> dict[str, Case]:
+    def on_market(workflow: Callable[..., object], **keywords: object) -> Callable[..., object]:
+        return partial(workflow, PRICES, industries=CODES, **keywords)
+
     return {
-        line.split()[0]: {"command": seconds(command(line)), "call": seconds(call)}
-        for line, call in WORK.items()
+        "check": Case(f"check {PRICES}", partial(peermap.read_panel, PRICES), takes_jobs=False),
+        "peers": Case(f"peers {company} {MARKET}", on_market(peermap.peers, company=company)),
+        "classify": Case(f"classify {MARKET}", on_market(peermap.classify)),
+        "classify-levels": Case(
+            f"classify {MARKET} --levels 5,11,25", on_market(peermap.classify, levels=[5, 11, 25])
+        ),
+        "compare": Case(f"compare {MARKET} --groups 11", on_market(peermap.compare, n_groups=11)),
+        "risk": Case(f"risk {MARKET}", on_market(peermap.latent_risk)),
+        "risk-holdings": Case(
+            f"risk {MARKET} --holdings holdings.csv",
+            on_market(peermap.latent_risk, holdings="holdings.csv"),
+        ),
+        "value": Case(
+            f"value {MARKET} --fundamentals accounts.csv",
+            on_market(peermap.value, fundamentals="accounts.csv"),
+        ),
+        "decide": Case(None, partial(peermap.decide, PRICES, "peer-r2")),
+        "weights": Case(f"weights {MARKET} --no-cache", on_market(peermap.weights, cache=False)),
+        "backtest": Case(
+            f"backtest {MARKET} --no-cache --out backtest", on_market(peermap.backtest, cache=False)
+        ),
+        "replicate": Case(
+            f"replicate {MARKET} {SMALL_GRID_FLAGS} --no-cache --out replicate",
+            on_market(peermap.replicate, cache=False, **SMALL_GRID),
+        ),
+        "verify": Case("verify backtest", partial(peermap.verify, "backtest"), ("backtest",)),
+        "join": Case(
+            "join backtest replicate",
+            partial(peermap.join_studies, ["backtest", "replicate"]),
+            ("backtest", "replicate"),
+            takes_jobs=False,
+        ),
     }
 
 
+def run_python(*words: str) -> None:
+    """A new process, which is ended if time runs out. Its workers end with it."""
+    with subprocess.Popen(
+        [sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            _, errors = process.communicate()
+        finally:
+            process.terminate()
+    if process.returncode:
+        raise peermap.PeermapError(errors.strip().splitlines()[-1])
+
+
+def run_command(line: str) -> None:
+    run_python("-m", "peermap", *line.split())
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    def stop(*_: object) -> None:
+        raise OutOfTime
+
+    signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def cpu_seconds() -> float:
+    """Of this process and all that it started, whether they have ended or not."""
+    total = 0.0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            used = process.cpu_times()
+            total += used.user + used.system + used.children_user + used.children_system
+    return total
+
+
+def measure(name: str, work: Callable[[], object], limit: float) -> Figures:
+    """Wall and CPU seconds under `name` and ``name_cpu``, or why there are none."""
+    start = time.perf_counter()
+    cpu_before = cpu_seconds()
+    try:
+        with time_limit(limit):
+            work()
+    except OutOfTime:
+        return {name: f"over {limit:g}"}
+    except peermap.PeermapError as error:
+        return {name: f"failed: {error}"}
+    return {name: time.perf_counter() - start, f"{name}_cpu": cpu_seconds() - cpu_before}
+
+
+def measure_case(case: Case, jobs: int | None, limit: float) -> Figures:
+    """The command, the call, and the seconds that the call expected to take."""
+    keywords = {}
+    flags = ""
+    if jobs and case.takes_jobs:
+        keywords["jobs"] = jobs
+        flags = f" --jobs {jobs}"
+    figures: Figures = {}
+    if case.line is not None:
+        figures |= measure("command", partial(run_command, case.line + flags), limit)
+    # If every run counts as long, each says what it expects.
+    with mock.patch.object(duration, "LONG_RUN", 0), warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always", peermap.LongRunWarning)
+        figures |= measure("call", partial(case.call, **keywords), limit)
+    estimates = [each.message for each in said if each.category is peermap.LongRunWarning]
+    if estimates:
+        figures["expected"] = estimates[0].seconds
+    return figures
+
+
+def warm_up(source: str, names: list[str], jobs: int | None) -> None:
+    """Make each call once on a small market, which loads its libraries and compiles its kernels."""
+    with market_cases(source, WARM_UP_COMPANIES) as every:
+        for name in names:
+            if not every[name].needs:
+                measure_case(replace(every[name], line=None), jobs, WARM_UP_SECONDS)
+
+
+@contextmanager
+def market_cases(source: str, n_companies: int) -> Iterator[dict[str, Case]]:
+    """The cases, in a temporary folder that holds their market."""
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        write_market(source, n_companies)
+        yield cases(company=pd.read_csv("holdings.csv")["company"][0])
+
+
+def measure_size(
+    source: str, n_companies: int, names: list[str], jobs: int | None, limit: float
+) -> dict[str, Figures]:
+    with market_cases(source, n_companies) as every:
+        wanted = {*names, *(needed for name in names for needed in every[name].needs)}
+        figures = {}
+        for name in every:
+            if name in wanted:
+                figures[name] = measure_case(every[name], jobs, limit)
+                print(n_companies, name, figures[name], file=sys.stderr, flush=True)
+    return figures
+
+
+def measure_start_up(limit: float) -> dict[str, object]:
+    """Medians of small commands, in turn with Python loading pandas and numba, and their ratios."""
+    public = peermap.fetch("sp500")
+    as_a_file = f"{public.prices} --industries {public.industries}"
+    work = {
+        "python": partial(run_python, "-c", "import pandas, numba"),
+        "peers AAPL sp500": partial(run_command, "peers AAPL sp500"),
+        "the same from a file": partial(run_command, f"peers AAPL {as_a_file}"),
+        "--help": partial(run_command, "--help"),
+    }
+    for once in work.values():  # compiles, and screens the public set
+        once()
+    rounds = [
+        {name: measure("seconds", once, limit) for name, once in work.items()}
+        for _ in range(START_UP_REPEATS)
+    ]
+    figures: dict[str, object] = {}
+    for name in work:
+        figures[name] = {}
+        for clock in ("seconds", "seconds_cpu"):
+            own = statistics.median(each[name][clock] for each in rounds)
+            python = statistics.median(each["python"][clock] for each in rounds)
+            figures[name] |= {clock: own, clock.replace("seconds", "ratio"): own / python}
+    return figures
+
+
 def main() -> None:
-    figures: dict[str, object] = {"days": DAYS, "help": seconds(command("--help"))}
-    for n_companies in COMPANIES:
-        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-            os.environ["PEERMAP_CACHE"] = scratch
-            figures[f"{n_companies} companies"] = measure(n_companies)
-    save(results_folder(False) / "commands.json", figures)
+    names = list(cases(company=""))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("prices", nargs="?", default="sp500", help="a file, or a public set")
+    parser.add_argument("--only", nargs="+", choices=[START_UP, *names], default=[START_UP, *names])
+    parser.add_argument("--companies", nargs="+", type=int, default=COMPANIES)
+    parser.add_argument("--limit", type=float, default=LIMIT_SECONDS, help="seconds for one run")
+    parser.add_argument("--jobs", type=int, help="by default, each command chooses")
+    arguments = parser.parse_args()
+    source = arguments.prices
+    if Path(source).exists():
+        source = str(Path(source).absolute())
+    figures: dict[str, object] = {"prices": arguments.prices, "days": DAYS, "jobs": arguments.jobs}
+
+    if START_UP in arguments.only:
+        figures[START_UP] = measure_start_up(arguments.limit)
+    if chosen := [name for name in names if name in arguments.only]:
+        warm_up(source, chosen, arguments.jobs)
+        for n_companies in arguments.companies:
+            figures[f"{n_companies} companies"] = measure_size(
+                source, n_companies, chosen, arguments.jobs, arguments.limit
+            )
+    is_trial = arguments != parser.parse_args([])
+    save(results_folder(is_trial) / "commands.json", figures)
 
 
 if __name__ == "__main__":
