@@ -19,7 +19,7 @@ LONG_RUN = 600
 # The first tasks also wait for workers to start and for kernels to compile.
 SHORTEST_PACE = 45
 # Scoring a candidate, for each company.
-SCORING = 1e-5
+SCORING = 1e-6
 # A day's moments and a plain model's weights: for each grouping, and for each pair of its groups.
 SOLVING = 1e-6
 SOLVING_A_PAIR = 1e-8

@@ -134,7 +134,7 @@ class Specc(SpeccOptions):
     def expected_seconds(self, shape: tuple[int, int], n_counts: int, n_seeds: int) -> float:
         """About how long `partition` takes."""
         pairs = shape[0] ** 2
-        return n_seeds * (2e-7 * pairs + n_counts * (1e-3 + 7e-9 * pairs))
+        return n_seeds * (1.5e-7 * pairs + n_counts * (3e-4 + 7e-9 * pairs))
 
     def partition(self, points: ArrayLike, n_groups: Iterable[int], seeds: Iterable[int]) -> Labels:
         """Cluster the points once for each number of groups and each seed.
