@@ -4,7 +4,9 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 import peermap
+from peermap.covariances import moving
 from peermap.covariances.estimator import GroupCovariance
+from peermap.covariances.group_model import fit_group_model
 from peermap.covariances.shrinkage import validated_spectrum
 
 SECTORS = np.arange(60) % 4
@@ -130,6 +132,41 @@ def test_a_bad_print_harms_no_other_company():
     returns.iloc[-30, 0] = 250
     others = np.sqrt(np.diag(forecast(returns)) / np.diag(forecast(RETURNS)))[1:]
     np.testing.assert_allclose(others, 1, atol=0.1)
+
+
+def test_one_jump_is_not_taken_for_a_lasting_volatility_or_beta():
+    returns = RETURNS.copy()
+    wildest_day = returns[-10:].mean(axis=1).abs().idxmax()
+    returns.loc[wildest_day, "C0"] += 0.3 * np.sign(returns.loc[wildest_day].mean())  # 15 sigma
+    after, before = forecast(returns), forecast(RETURNS)
+    assert 1 < np.sqrt(after[0, 0] / before[0, 0]) < 1.15
+    assert after[0, 1:].mean() / before[0, 1:].mean() < 1.15
+
+
+def test_recent_winners_are_forecast_to_move_together():
+    returns = RETURNS.copy()
+    returns.iloc[-120:, :8] += 0.004
+    returns.iloc[-120:, 8:16] -= 0.004
+    trends = fit_group_model(returns.to_numpy()).factors[-1]
+    assert trends[:8].mean() > 1e-3 > abs(trends[16:].mean())
+    assert trends[8:16].mean() < -1e-3
+
+
+def test_the_moving_ratios_are_those_of_plain_weighted_sums():
+    random = np.random.default_rng(0)
+    tops = np.where(random.random((50, 3)) < 0.2, np.nan, random.normal(size=(50, 3)))
+    bottoms = random.random(50)
+    start = random.random(3)
+
+    def ratio(half_life, prior, pull):
+        weights = 0.5 ** (np.arange(50)[::-1] / half_life)
+        above = weights @ np.nan_to_num(tops) + pull * prior
+        return above / (weights * bottoms @ np.isfinite(tops) + pull)
+
+    fast, slow = moving._moving_ratios(tops, bottoms, start, 7, 4)
+    np.testing.assert_allclose([fast[0], slow[0]], [start, start])
+    np.testing.assert_allclose(slow[-1], ratio(moving.SLOW_HALF_LIFE, start, moving.WINDOW_DAYS))
+    np.testing.assert_allclose(fast[-1], ratio(7, slow[-1], 4))
 
 
 def test_units_and_order_do_not_matter():

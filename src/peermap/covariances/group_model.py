@@ -16,6 +16,12 @@ from peermap.covariances.twins import Twins, find_twins
 MONTH = 21
 CORRELATION_HALF_LIFE = 250
 CORRELATION_ROWS = 1_000
+# Recent winners move together, as do losers, and past correlations cannot tell who those are today.
+# A trend of one standard deviation gives this exposure, in units of the residual's volatility.
+TREND_EXPOSURE = 0.1
+TREND_HALF_LIFE = 90
+# The first round clips by the volatility of whole returns, and the second by that of residuals.
+CLIPPING_ROUNDS = 2
 GROUP_COUNTS = (11, 25, 70)
 COMPANIES_A_GROUP = 3
 # An optimiser leans on whatever hedge looks best, and betas and correlations do not hold still.
@@ -33,14 +39,15 @@ class GroupModel:
 
     Attributes
     ----------
-    market
-        (2, originals): the volatility that each gets from the market, by its beta and regardless.
+    factors
+        (3, originals): the volatility that each gets from the market, by its beta and regardless,
+        and from its trend.
     volatilities, shocks
         The forecast for what the market leaves unexplained, and that part's history.
     """
 
     twins: Twins
-    market: Floats
+    factors: Floats
     volatilities: Floats
     shocks: Shocks
 
@@ -62,7 +69,7 @@ class GroupModel:
         shrunk = shrink(self.shocks, target)
         own = shrunk.own + DRIFT * target.own
         scale = self.volatilities / np.sqrt(Covariance(shrunk.common, own).diagonal())
-        common = np.vstack([self.market, shrunk.common * scale])
+        common = np.vstack([self.factors, shrunk.common * scale])
         return self.twins.extend(Covariance(common, own * scale**2))
 
 
@@ -71,7 +78,7 @@ def fit_group_model(returns: Floats, horizon: float = MONTH) -> GroupModel:
 
     The forecast is of one row's covariances, on average over the next `horizon` rows.
     """
-    deviations = moving.deviations_of(np.ascontiguousarray(returns, dtype=float))
+    deviations = moving.deviations_of(returns)
     deviations = deviations[np.isfinite(deviations).any(axis=1)]
     if not len(deviations):
         raise InputError("No company's returns vary, so there is no risk to measure.")
@@ -86,21 +93,16 @@ def fit_group_model(returns: Floats, horizon: float = MONTH) -> GroupModel:
     market_path = moving.volatility_paths(market, moving.MARKET_MEMORY)
     # A share is expected to follow the market one for one. Something calmer, like a bond, cannot.
     usual_betas = np.minimum(totals.mean(axis=0) / market_path.mean(), 1)
-    betas = moving.beta_paths(deviations, totals, market, usual_betas)
-    residuals = deviations - betas[:-1] * market
-    paths = SMALLEST_RESIDUAL_SHARE * totals
-    if residuals[np.isfinite(residuals)].any():
-        paths = np.maximum(paths, moving.volatility_paths(residuals))
+    betas, paths, shocks = _beyond_the_market(deviations, totals, market, market_path, usual_betas)
 
-    exposures = np.vstack(
-        [np.sqrt(1 - UNHEDGEABLE_SHARE) * betas[-1], np.sqrt(UNHEDGEABLE_SHARE) * usual_betas]
-    )
-    return GroupModel(
-        twins=twins,
-        market=exposures * _over_horizon(market_path, horizon),
-        volatilities=_over_horizon(paths, horizon),
-        shocks=_weighted_shocks((residuals / paths[:-1])[-CORRELATION_ROWS:]),
-    )
+    market_volatility = _over_horizon(market_path, horizon)
+    volatilities = _over_horizon(paths, horizon)
+    factors = [
+        np.sqrt(1 - UNHEDGEABLE_SHARE) * betas * market_volatility,
+        np.sqrt(UNHEDGEABLE_SHARE) * usual_betas * market_volatility,
+        TREND_EXPOSURE * _trends(shocks) * volatilities,
+    ]
+    return GroupModel(twins, np.array(factors), volatilities, _weighted_shocks(shocks))
 
 
 def forecast_covariance(returns: Floats, horizon: float = MONTH) -> Covariance:
@@ -109,25 +111,52 @@ def forecast_covariance(returns: Floats, horizon: float = MONTH) -> Covariance:
     return model.covariance(model.own_groups())
 
 
+def _beyond_the_market(
+    deviations: Floats, totals: Floats, market: Floats, market_path: Floats, usual_betas: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Today's betas, the paths of the residuals' volatilities, and clipped residuals in that unit.
+
+    Betas and volatilities learn from clipped residuals, which in turn need both. Hence the rounds.
+    """
+    residuals = deviations - usual_betas * market
+    floor = SMALLEST_RESIDUAL_SHARE * totals
+    paths = totals
+    for _ in range(CLIPPING_ROUNDS):
+        limits = moving.LASTING_MOVE * paths[:-1]
+        jumps = residuals - np.clip(residuals, -limits, limits)
+        betas = moving.beta_paths(deviations - jumps, market, market_path, usual_betas)
+        residuals = deviations - betas[:-1] * market
+        paths = floor
+        if (np.abs(residuals) > 0).any():
+            paths = np.maximum(floor, moving.volatility_paths(residuals, limits=limits))
+    shocks = (residuals / paths[:-1])[-CORRELATION_ROWS:]
+    return betas[-1], paths, np.clip(shocks, -moving.CLIP, moving.CLIP)
+
+
 def _over_horizon(paths: Floats, horizon: float) -> Floats:
     """Today's volatilities, or for more than a month a blend with the window's."""
     lasting = min(np.sqrt(MONTH / horizon), 1)
     return np.sqrt(lasting * paths[-1] ** 2 + (1 - lasting) * np.mean(paths**2, axis=0))
 
 
+def _trends(shocks: Floats) -> Floats:
+    """(companies,): how far each has lately outrun the others, in standard deviations."""
+    trends = _fading_weights(len(shocks), TREND_HALF_LIFE) @ np.where(np.isnan(shocks), 0, shocks)
+    trends -= trends.mean()
+    return np.clip(trends / (trends.std() or 1), -moving.CLIP, moving.CLIP)
+
+
 def _weighted_shocks(shocks: Floats) -> Shocks:
-    """Let no day or jump dominate, and recent days count most."""
+    """Let recent days count most."""
     known = np.isfinite(shocks)
-    n_known = known.sum(axis=1)
-    # In a small market a day's spread is mostly chance, so some usual companies are mixed in.
-    spread = np.sqrt(
-        (np.nansum(shocks**2, axis=1) + moving.WINDOW_DAYS) / (n_known + moving.WINDOW_DAYS)
-    )
-    values = np.clip(np.nan_to_num(shocks) / spread[:, None], -moving.CLIP, moving.CLIP)
-    weights = 0.5 ** (np.arange(len(values))[::-1] / CORRELATION_HALF_LIFE)
-    weights /= weights.sum()
-    values *= np.sqrt(weights)[:, None]
+    weights = _fading_weights(len(shocks), CORRELATION_HALF_LIFE)
+    values = np.where(known, shocks, 0) * np.sqrt(weights)[:, None]
     lengths = np.linalg.norm(values, axis=0)
     known &= lengths > 0
     values *= np.sqrt(weights @ known) / np.where(lengths > 0, lengths, 1)
     return Shocks(values, known, weights)
+
+
+def _fading_weights(n_days: int, half_life: int) -> Floats:
+    weights = 0.5 ** (np.arange(n_days)[::-1] / half_life)
+    return weights / weights.sum()

@@ -5,10 +5,10 @@ row ``t`` is the forecast for day ``t``, and the last row is for the day after t
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
+from peermap.core.compiled import kernel
 from peermap.core.protocols import Flags, Floats
 
 # Half-lives are in rows, so that weekly and monthly data, which have none to spare, get a long one.
@@ -24,7 +24,9 @@ STALE_RUN = 5
 QUIET_RUN = 10
 QUIET_SHARE = 0.25
 QUIET_FLOOR = 0.5
-# Both in volatilities.
+# All three in volatilities. A move beyond the first is mostly one piece of news, such as earnings,
+# and says no more about next month's beta or volatility than a move of that size would.
+LASTING_MOVE = 2
 CLIP = 3
 LARGEST_JUMP = 10
 
@@ -44,28 +46,33 @@ BETA_MEMORY = Memory(half_life=35, pull=40)
 
 def deviations_of(returns: Floats) -> Floats:
     """Returns less their means, with a gap wherever a price is stale, quiet or never moves."""
-    live = np.where(_is_stale(returns), np.nan, returns)
+    live = np.array(returns, dtype=float, order="C")
+    live[_is_stale(live)] = np.nan
     live[_is_quiet(live)] = np.nan
-    deviations = live - known_mean(live, axis=0)
     varies = np.fmax.reduce(live) > np.fmin.reduce(live)
-    return np.where(varies, deviations, np.nan)
+    live -= np.where(varies, known_mean(live, axis=0), np.nan)
+    return live
 
 
 def _is_stale(returns: Floats) -> Flags:
-    repeats = np.zeros(returns.shape)
-    repeats[1:] = np.diff(returns, axis=0) == 0
-    return _with_days_before(_last_sums(repeats, STALE_RUN - 1) == STALE_RUN - 1, STALE_RUN)
+    repeats = np.zeros(returns.shape, dtype=bool)
+    repeats[1:] = returns[1:] == returns[:-1]
+    ends = repeats.copy()
+    for days_ago in range(1, STALE_RUN - 1):
+        ends[days_ago:] &= repeats[:-days_ago]
+    return _with_days_before(ends, STALE_RUN)
 
 
 def _is_quiet(returns: Floats) -> Flags:
     """Where a company moves far less than it usually does, and the others do not."""
-    sizes = _last_sums(np.nan_to_num(np.abs(returns)), QUIET_RUN)
-    is_whole = _last_sums(np.isfinite(returns), QUIET_RUN) == QUIET_RUN
-    stretches = np.where(is_whole, sizes, np.nan)
+    stretches = np.full(returns.shape, np.nan)
+    if len(returns) >= QUIET_RUN:
+        runs = np.lib.stride_tricks.sliding_window_view(np.abs(returns), QUIET_RUN, axis=0)
+        runs.sum(axis=2, out=stretches[QUIET_RUN - 1 :])
     with np.errstate(divide="ignore", invalid="ignore"):
-        against_itself = stretches / _row_medians(stretches.T)
-        against_others = against_itself / _row_medians(against_itself)[:, None]
-    return _with_days_before(against_others < QUIET_SHARE, QUIET_RUN)
+        stretches /= _row_medians(stretches.T)
+        stretches /= _row_medians(stretches)[:, None]
+    return _with_days_before(stretches < QUIET_SHARE, QUIET_RUN)
 
 
 def _row_medians(table: Floats) -> Floats:
@@ -76,78 +83,100 @@ def _row_medians(table: Floats) -> Floats:
     return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
 
 
-def _last_sums(table: Floats | Flags, n_days: int) -> Floats:
-    totals = np.cumsum(table, axis=0, dtype=float)
-    totals[n_days:] -= totals[:-n_days].copy()
-    return totals
-
-
 def _with_days_before(ends: Flags, n_days: int) -> Flags:
     """The whole of each stretch of `n_days`, from its last day."""
-    return _last_sums(ends[::-1], n_days)[::-1] > 0
+    stretches = ends.copy()
+    for days_ahead in range(1, n_days):
+        stretches[:-days_ahead] |= ends[days_ahead:]
+    return stretches
 
 
 def known_mean(table: Floats, axis: int) -> Floats:
     """The mean of the values that are known, or 0 if none is."""
-    return np.nansum(table, axis=axis) / np.maximum(np.isfinite(table).sum(axis=axis), 1)
+    known = np.isfinite(table)
+    return table.sum(axis=axis, where=known) / np.maximum(known.sum(axis=axis), 1)
 
 
-def volatility_paths(deviations: Floats, memory: Memory = COMPANY_MEMORY) -> Floats:
-    """Moving volatilities, from absolute returns, which one jump disturbs less than squares."""
+def volatility_paths(
+    deviations: Floats, memory: Memory = COMPANY_MEMORY, limits: Floats | float = np.inf
+) -> Floats:
+    """Moving volatilities, from absolute returns, which one jump disturbs less than squares.
+
+    What a move has beyond its limit raises the company's whole path a little, not the days after.
+    """
     sizes = np.abs(deviations)
+    lasting = np.minimum(sizes, limits, order="C")
     known = np.isfinite(sizes)
     counts = known.sum(axis=0)
-    typical = np.median(known_mean(sizes, axis=0)[counts > 0])
-    usual = (np.nansum(sizes, axis=0) + TYPICAL_DAYS * typical) / (counts + TYPICAL_DAYS)
-    slow = _moving_ratio(sizes, known, SLOW_HALF_LIFE, usual, WINDOW_DAYS)
-    fast = _moving_ratio(sizes, known, memory.half_life, slow, memory.pull)
-    paths = np.maximum(fast, QUIET_FLOOR * slow)
+    totals = lasting.sum(axis=0, where=known)
+    typical = np.median(totals[counts > 0] / counts[counts > 0])
+    usual = (totals + TYPICAL_DAYS * typical) / (counts + TYPICAL_DAYS)
+    paths, slow = _moving_ratios(lasting, np.ones(len(sizes)), usual, memory.half_life, memory.pull)
+    slow *= QUIET_FLOOR
+    np.maximum(paths, slow, out=paths)
 
     # From a mean size to a volatility: a factor that grows with the tails. A company's own tails
     # are hard to measure, so they count for half, and those of all companies for the rest.
-    squares = np.minimum(sizes / paths[:-1], LARGEST_JUMP) ** 2
-    pooled = np.nanmean(squares)
-    own = (np.nansum(squares, axis=0) + WINDOW_DAYS * pooled) / (counts + WINDOW_DAYS)
-    return paths * np.sqrt((own + pooled) / 2)
+    sizes /= paths[:-1]
+    squares = np.square(np.minimum(sizes, LARGEST_JUMP)).sum(axis=0, where=known)
+    pooled = squares.sum() / counts.sum()
+    own = (squares + WINDOW_DAYS * pooled) / (counts + WINDOW_DAYS)
+    paths *= np.sqrt((own + pooled) / 2)
+    return paths
 
 
 def market_returns(deviations: Floats, volatilities: Floats) -> Floats:
     """(days, 1): the mean return, in which the more volatile half of the companies count less."""
     usual = volatilities.mean(axis=0)
-    weights = np.isfinite(deviations) / np.maximum(usual, np.median(usual))
-    limit = LARGEST_JUMP * volatilities[:-1]
-    total = np.nansum(np.clip(deviations, -limit, limit) * weights, axis=1, keepdims=True)
-    return total / weights.sum(axis=1, keepdims=True)
+    weights = 1 / np.maximum(usual, np.median(usual))
+    known = np.isfinite(deviations)
+    limits = LARGEST_JUMP * volatilities[:-1]
+    clipped = np.where(known, np.clip(deviations, -limits, limits), 0)
+    return (clipped @ weights / (known @ weights))[:, None]
 
 
-def beta_paths(
-    deviations: Floats, volatilities: Floats, market: Floats, usual_betas: Floats
-) -> Floats:
-    """Moving slopes on the market's returns, starting from `usual_betas` (companies,)."""
-    # Clipped on a scale that includes the day's own turmoil, so that a crash is not cut short.
-    shocks = deviations / volatilities[:-1]
-    turmoil = np.maximum(np.sqrt(known_mean(shocks**2, axis=1)), 1)[:, None]
-    clipped = np.clip(shocks, -CLIP * turmoil, CLIP * turmoil) * volatilities[:-1]
-    # A calm day counts as much as a wild one, and an average day has a weight of 1.
-    precision = 1 / _row_medians(volatilities[:-1])[:, None] ** 2
-    precision /= np.mean(precision * market**2)
-    products = precision * market * clipped
-    squares = precision * market**2 * np.isfinite(deviations)
-    slow = _moving_ratio(products, squares, SLOW_HALF_LIFE, usual_betas, WINDOW_DAYS)
-    return _moving_ratio(products, squares, BETA_MEMORY.half_life, slow, BETA_MEMORY.pull)
+def beta_paths(deviations: Floats, market: Floats, market_path: Floats, start: Floats) -> Floats:
+    """Moving slopes on the market's returns, from the betas in `start` (companies,)."""
+    # Least squares would count a day by the square of the market's move, and leave the betas to a
+    # few wild days. Here a large move counts by its size, and an average day has a weight of 1.
+    weights = market / np.maximum(np.abs(market), market_path[:-1])
+    weights /= np.mean(weights * market)
+    squares = (weights * market).ravel()
+    memory = BETA_MEMORY
+    return _moving_ratios(weights * deviations, squares, start, memory.half_life, memory.pull)[0]
 
 
-def _moving_ratio(top: Floats, bottom: Floats, half_life: int, prior: Floats, pull: int) -> Floats:
-    """The path of a ratio of two fading sums, to which a `prior` adds `pull` days."""
-    above = _fading_sums(np.nan_to_num(top), half_life)
-    below = _fading_sums(bottom, half_life)
-    return (above + pull * prior) / (below + pull)
+@kernel()
+def _moving_ratios(
+    tops: Floats, bottoms: Floats, start: Floats, half_life: int, pull: int
+) -> tuple[Floats, Floats]:
+    """The fast and the slow path of a ratio of two fading sums. `bottoms` is (days,).
 
-
-def _fading_sums(table: Floats, half_life: int) -> Floats:
-    decay = 0.5 ** (1 / half_life)
-    sums = np.zeros((len(table) + 1, table.shape[1]))
-    sums[1:] = table
-    for before, today in pairwise(sums):
-        today += decay * before
-    return sums
+    The slow ratio is pulled towards `start` (companies,), and the fast one towards the slow.
+    """
+    n_days, n_companies = tops.shape
+    fast_decay = 0.5 ** (1 / half_life)
+    slow_decay = 0.5 ** (1 / SLOW_HALF_LIFE)
+    fast = np.empty((n_days + 1, n_companies))
+    slow = np.empty((n_days + 1, n_companies))
+    fast_top = np.zeros(n_companies)
+    fast_bottom = np.zeros(n_companies)
+    slow_top = np.zeros(n_companies)
+    slow_bottom = np.zeros(n_companies)
+    for day in range(n_days + 1):
+        for i in range(n_companies):
+            slow[day, i] = (slow_top[i] + WINDOW_DAYS * start[i]) / (slow_bottom[i] + WINDOW_DAYS)
+            fast[day, i] = (fast_top[i] + pull * slow[day, i]) / (fast_bottom[i] + pull)
+        if day == n_days:
+            break
+        for i in range(n_companies):
+            top = tops[day, i]
+            bottom = bottoms[day]
+            if np.isnan(top):
+                top = 0.0
+                bottom = 0.0
+            fast_top[i] = fast_decay * fast_top[i] + top
+            fast_bottom[i] = fast_decay * fast_bottom[i] + bottom
+            slow_top[i] = slow_decay * slow_top[i] + top
+            slow_bottom[i] = slow_decay * slow_bottom[i] + bottom
+    return fast, slow
