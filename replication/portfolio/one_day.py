@@ -1,32 +1,52 @@
-"""CPU seconds of one day's portfolio on real prices, as they were downloaded.
+"""CPU seconds of one day's portfolio of 3,000 columns of real returns.
 
-python replication/portfolio/one_day.py PRICES.parquet
+    python replication/portfolio/one_day.py MODEL PRICES.parquet [PRICES.parquet ...]
 
-It uses only names that every release has, so that releases can be compared.
+No public set has 3,000 companies. So the files are cut into stretches of 504 days that do not
+overlap, and the complete companies of each stretch are set side by side as if on the same days.
+Each series is real, and so are the correlations within a stretch. Between stretches there are none.
+
+For CappedTangency it uses only names that every release has, so that releases can be compared.
 """
 
-import sys
+import argparse
 import time
+from importlib import import_module
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from peermap.portfolios import CappedTangency
-
 WINDOW = 504
-LAST_ROWS = (1520, 1800, 2100)
+MODULES = {"CappedTangency": "capped", "Shrinkage": "shrinkage", "LeastVariance": "least_variance"}
+
+
+def side_by_side(paths: list[Path]) -> np.ndarray:
+    """(days, columns): the first file's stretches, latest first, and then the next file's."""
+    stretches = []
+    for path in paths:
+        returns = pd.read_parquet(path).select_dtypes(float).pct_change(fill_method=None)
+        for end in range(len(returns), WINDOW, -WINDOW):
+            stretches.append(returns[end - WINDOW : end].dropna(axis="columns").to_numpy())
+    return np.hstack(stretches)
 
 
 def main() -> None:
-    returns = pd.read_parquet(sys.argv[1]).select_dtypes(float).pct_change()
-    windows = [returns[row - WINDOW : row].dropna(axis="columns").to_numpy() for row in LAST_ROWS]
-    model = CappedTangency()
-    model.weights(windows[0][:10, :20])  # compiles the solver
-    for window in windows:
-        start = time.process_time()
-        with threadpool_limits(1):
-            model.weights(window)
-        print(f"{window.shape[1]:,} companies: {time.process_time() - start:.2f} s")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=MODULES)
+    parser.add_argument("prices", nargs="+", type=Path)
+    parser.add_argument("--columns", type=int, default=3000)
+    given = parser.parse_args()
+    returns = side_by_side(given.prices)[:, : given.columns]
+    model = getattr(import_module(f"peermap.portfolios.{MODULES[given.model]}"), given.model)()
+    model.weights(returns[:30, :50])  # compiles the solver
+    start = time.process_time()
+    print(f"Started after {start:.1f} CPU seconds.", flush=True)
+    with threadpool_limits(1):
+        weights = model.weights(returns)
+    seconds = time.process_time() - start
+    print(f"{len(weights):,} columns: {seconds:.2f} s, {np.count_nonzero(weights):,} held")
 
 
 if __name__ == "__main__":

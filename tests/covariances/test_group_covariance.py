@@ -163,7 +163,7 @@ def test_the_moving_ratios_are_those_of_plain_weighted_sums():
         above = weights @ np.nan_to_num(tops) + pull * prior
         return above / (weights * bottoms @ np.isfinite(tops) + pull)
 
-    fast, slow = moving._moving_ratios(tops, bottoms, start, 7, 4)
+    fast, slow = moving._moving_ratios(tops, bottoms, start, moving.Memory(7, 4))
     np.testing.assert_allclose([fast[0], slow[0]], [start, start])
     np.testing.assert_allclose(slow[-1], ratio(moving.SLOW_HALF_LIFE, start, moving.WINDOW_DAYS))
     np.testing.assert_allclose(fast[-1], ratio(7, slow[-1], 4))

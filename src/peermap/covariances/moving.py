@@ -65,10 +65,11 @@ def _is_stale(returns: Floats) -> Flags:
 
 def _is_quiet(returns: Floats) -> Flags:
     """Where a company moves far less than it usually does, and the others do not."""
-    stretches = np.full(returns.shape, np.nan)
-    if len(returns) >= QUIET_RUN:
-        runs = np.lib.stride_tricks.sliding_window_view(np.abs(returns), QUIET_RUN, axis=0)
-        runs.sum(axis=2, out=stretches[QUIET_RUN - 1 :])
+    sizes = np.abs(returns)
+    stretches = sizes.copy()
+    for days_ago in range(1, QUIET_RUN):
+        stretches[days_ago:] += sizes[:-days_ago]
+    stretches[: QUIET_RUN - 1] = np.nan
     with np.errstate(divide="ignore", invalid="ignore"):
         stretches /= _row_medians(stretches.T)
         stretches /= _row_medians(stretches)[:, None]
@@ -105,13 +106,13 @@ def volatility_paths(
     What a move has beyond its limit raises the company's whole path a little, not the days after.
     """
     sizes = np.abs(deviations)
-    lasting = np.minimum(sizes, limits, order="C")
+    lasting = np.minimum(sizes, limits)
     known = np.isfinite(sizes)
     counts = known.sum(axis=0)
     totals = lasting.sum(axis=0, where=known)
     typical = np.median(totals[counts > 0] / counts[counts > 0])
     usual = (totals + TYPICAL_DAYS * typical) / (counts + TYPICAL_DAYS)
-    paths, slow = _moving_ratios(lasting, np.ones(len(sizes)), usual, memory.half_life, memory.pull)
+    paths, slow = _moving_ratios(lasting, np.ones(len(sizes)), usual, memory)
     slow *= QUIET_FLOOR
     np.maximum(paths, slow, out=paths)
 
@@ -142,41 +143,39 @@ def beta_paths(deviations: Floats, market: Floats, market_path: Floats, start: F
     weights = market / np.maximum(np.abs(market), market_path[:-1])
     weights /= np.mean(weights * market)
     squares = (weights * market).ravel()
-    memory = BETA_MEMORY
-    return _moving_ratios(weights * deviations, squares, start, memory.half_life, memory.pull)[0]
+    betas, _ = _moving_ratios(weights * deviations, squares, start, BETA_MEMORY)
+    return betas
 
 
-@kernel()
 def _moving_ratios(
-    tops: Floats, bottoms: Floats, start: Floats, half_life: int, pull: int
+    tops: Floats, bottoms: Floats, start: Floats, memory: Memory
 ) -> tuple[Floats, Floats]:
     """The fast and the slow path of a ratio of two fading sums. `bottoms` is (days,).
 
     The slow ratio is pulled towards `start` (companies,), and the fast one towards the slow.
     """
-    n_days, n_companies = tops.shape
-    fast_decay = 0.5 ** (1 / half_life)
-    slow_decay = 0.5 ** (1 / SLOW_HALF_LIFE)
-    fast = np.empty((n_days + 1, n_companies))
-    slow = np.empty((n_days + 1, n_companies))
-    fast_top = np.zeros(n_companies)
-    fast_bottom = np.zeros(n_companies)
-    slow_top = np.zeros(n_companies)
-    slow_bottom = np.zeros(n_companies)
-    for day in range(n_days + 1):
-        for i in range(n_companies):
-            slow[day, i] = (slow_top[i] + WINDOW_DAYS * start[i]) / (slow_bottom[i] + WINDOW_DAYS)
-            fast[day, i] = (fast_top[i] + pull * slow[day, i]) / (fast_bottom[i] + pull)
-        if day == n_days:
-            break
-        for i in range(n_companies):
-            top = tops[day, i]
-            bottom = bottoms[day]
-            if np.isnan(top):
-                top = 0.0
-                bottom = 0.0
-            fast_top[i] = fast_decay * fast_top[i] + top
-            fast_bottom[i] = fast_decay * fast_bottom[i] + bottom
-            slow_top[i] = slow_decay * slow_top[i] + top
-            slow_bottom[i] = slow_decay * slow_bottom[i] + bottom
+    tops = np.ascontiguousarray(tops)
+    slow = np.tile(start, (len(tops) + 1, 1))
+    _update_priors(slow, tops, bottoms, 0.5 ** (1 / SLOW_HALF_LIFE), WINDOW_DAYS)
+    fast = slow.copy()
+    _update_priors(fast, tops, bottoms, 0.5 ** (1 / memory.half_life), memory.pull)
     return fast, slow
+
+
+@kernel()
+def _update_priors(paths: Floats, tops: Floats, bottoms: Floats, decay: float, pull: int) -> None:
+    """Add the days before each row of `paths` to the prior in it, which counts for `pull` days."""
+    n_days, n_companies = tops.shape
+    above = np.empty(n_companies)
+    below = np.empty(n_companies)
+    for i in range(n_companies):
+        above[i] = 0
+        below[i] = 0
+    for day in range(n_days):
+        for i in range(n_companies):
+            above[i] *= decay
+            below[i] *= decay
+            if not np.isnan(tops[day, i]):
+                above[i] += tops[day, i]
+                below[i] += bottoms[day]
+            paths[day + 1, i] = (above[i] + pull * paths[day + 1, i]) / (below[i] + pull)

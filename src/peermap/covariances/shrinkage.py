@@ -69,8 +69,10 @@ def shrink(shocks: Shocks, target: Covariance) -> Covariance:
     scale = np.sqrt(target.own)
     _, strengths, axes = np.linalg.svd(target.common / scale, full_matrices=False)
     stretch = np.sqrt(1 + strengths**2)
-    scaled = _filled(shocks.values / scale, shocks.known, axes, 1 - 1 / stretch**2)
-    white = scaled + (scaled @ axes.T * (1 / stretch - 1)) @ axes
+    white = shocks.values / scale
+    if len(axes):
+        _fill_gaps(white, shocks.known, axes, 1 - 1 / stretch**2)
+        white += (white @ axes.T * (1 / stretch - 1)) @ axes
 
     vectors, eigenvalues, floor = validated_spectrum(white)
     is_above = eigenvalues > floor
@@ -126,8 +128,8 @@ def _leave_one_out(eigenvalues: Floats, squares: Floats, n_companies: int) -> Fl
     # One kernel's tails are so heavy that the bulk would drown a lone eigenvalue. These two cancel.
     for multiple, sign in ((1, 1.0), (2, -0.5)):
         resolvent = 1 / (spectrum[:, None] - centres - 1j * multiple * widths)
-        spanned = resolvent[-count:]
-        forms = squares @ spanned.real + 1j * (squares @ spanned.imag)
+        # Seen as real numbers side by side, so that `squares` need not be made complex.
+        forms = (squares @ resolvent[-count:].view(float)).view(complex)
         variance += sign * (forms / (1 - forms)).sum(axis=0).imag
         density += sign * resolvent.sum(axis=0).imag
     return isotonic_regression(np.interp(spectrum, centres, variance / density)).x
@@ -142,10 +144,12 @@ def _between_groups(shocks: Shocks, members: Floats) -> Floats:
     return (sums.T @ sums - with_itself) / np.where(pairs > ROUNDING, pairs, np.inf)
 
 
-def _filled(scaled: Floats, known: Flags, axes: Floats, shared: Floats) -> Floats:
+def _fill_gaps(scaled: Floats, known: Flags, axes: Floats, shared: Floats) -> None:
     """Put in each gap what the target expects from that day's other companies."""
     if known.all():
-        return scaled
+        return
+    days, companies = np.nonzero(~known)
+    with_gaps, columns = np.unique(companies, return_inverse=True)
     for _ in range(FILLING_ROUNDS):
-        scaled = np.where(known, scaled, (scaled @ axes.T * shared) @ axes)
-    return scaled
+        expected = (scaled @ axes.T * shared) @ axes[:, with_gaps]
+        scaled[days, companies] = expected[days, columns]

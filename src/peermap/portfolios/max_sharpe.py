@@ -10,7 +10,7 @@ to add is long the group of highest gradient and short that of the lowest.
 
 import numpy as np
 
-from peermap.core.compiled import kernel
+from peermap.core.compiled import kernel, subroutine
 from peermap.core.protocols import Floats
 
 # The search ends when no pair's gradient is above this share of the largest mean.
@@ -21,6 +21,7 @@ REDUNDANT_PAIR = 1e-13
 SHORTLIST_STEP = 32
 # A row of pairs holds the long group, the short group, the size of the short leg and the amount.
 NO_PAIRS: Floats = np.empty((0, 4))
+AMOUNT = 3
 
 
 def max_sharpe(means: Floats, covariances: Floats, cap: float) -> Floats:
@@ -63,6 +64,7 @@ def max_sharpe_from_days(means: Floats, deviations: Floats, cap: float, ridge: f
         chosen = deviations[:, listed]
         covariance = chosen.T @ chosen + ridge * np.eye(len(listed))
         solved, pairs = _regress(means[listed][None], covariance[None], short, pairs)
+        pairs = pairs[pairs[:, AMOUNT] > 0]
         positions = np.zeros(len(means))
         positions[listed] = solved[0]
         risk = (chosen @ solved[0]) @ deviations + ridge * positions
@@ -96,7 +98,7 @@ def _regress(
     Each search begins at the pairs in `start`. Returns every y, and the last row's pairs.
     """
     n_rows, size = means.shape
-    positions = np.zeros((n_rows, size))
+    positions = np.empty((n_rows, size))
     # Held pairs: their two groups, short leg, amount, and second moments with every group.
     longs = np.empty(size, np.uint64)
     shorts = np.empty(size, np.uint64)
@@ -118,9 +120,11 @@ def _regress(
             longs[p] = start[p, 0]
             shorts[p] = start[p, 1]
             legs[p] = start[p, 2]
-            amounts[p] = start[p, 3]
+            amounts[p] = start[p, AMOUNT]
             pair_mean = mean[longs[p]] - legs[p] * mean[shorts[p]]
-            moments[p] = covariance[longs[p]] - legs[p] * covariance[shorts[p]] + pair_mean * mean
+            for i in range(size):
+                risk = covariance[longs[p], i] - legs[p] * covariance[shorts[p], i]
+                moments[p, i] = risk + pair_mean * mean[i]
         n_factored = 0
         is_settled = n_held == 0
         enough = 0.0
@@ -213,11 +217,11 @@ def _regress(
         pairs[p, 0] = longs[p]
         pairs[p, 1] = shorts[p]
         pairs[p, 2] = legs[p]
-        pairs[p, 3] = amounts[p]
-    return positions, pairs[amounts[:n_held] > 0]
+        pairs[p, AMOUNT] = amounts[p]
+    return positions, pairs
 
 
-@kernel(fastmath={"contract"})
+@subroutine(fastmath={"contract"})
 def _drop_from_factor(
     factor: Floats, forward: Floats, turns: Floats, dropped: int, n_held: int
 ) -> None:

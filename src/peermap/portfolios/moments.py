@@ -45,8 +45,9 @@ def _solve_small(covariances: Floats, vectors: Floats) -> Floats:
     # diagonal holds reciprocals.
     factor = np.empty((size + 1, size, n_rows))
     rest = np.empty(n_rows)
-    largest = np.zeros(n_rows)
+    largest = np.empty(n_rows)
     for row in range(n_rows):
+        largest[row] = 0
         for i in range(size):
             largest[row] = max(largest[row], covariances[row, i, i])
             factor[size, i, row] = vectors[row, i]
