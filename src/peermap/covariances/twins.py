@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peermap.core.protocols import Floats, Labels
+from peermap.core.protocols import Flags, Floats, Labels
 from peermap.covariances.factor_models import Covariance
 from peermap.covariances.moving import CLIP, known_mean
 
@@ -59,12 +59,12 @@ def find_twins(deviations: Floats) -> Twins:
     """Find them in returns less their means (days, companies), with NaN in a gap."""
     recent = deviations[-ROWS_COMPARED:]
     n_companies = recent.shape[1]
-    are_alike = _correlations(recent) > TWIN_CORRELATION
+    are_alike = _are_alike(recent)
     np.fill_diagonal(are_alike, False)
     original_of = np.arange(n_companies)
     slopes = np.ones(n_companies)
     error_shares = np.zeros(n_companies)
-    is_free = are_alike.sum(axis=0) > 0
+    is_free = are_alike.any(axis=0)
     for original in np.argsort(np.isnan(deviations).sum(axis=0), kind="stable"):
         if not is_free[original]:
             continue
@@ -77,16 +77,26 @@ def find_twins(deviations: Floats) -> Twins:
     return Twins(originals, sources, slopes, error_shares)
 
 
-def _correlations(deviations: Floats) -> Floats:
-    """Over the days that both have. Clipped, so that one shared jump does not make twins."""
+def _are_alike(deviations: Floats) -> Flags:
+    """(companies, companies): whether two correlate as twins, over the days that both have."""
     size = known_mean(np.abs(deviations), axis=0)
     scaled = np.nan_to_num(deviations / np.where(size > 0, size, 1))
+    # Clipped, so that one shared jump does not make twins.
     scaled = np.clip(scaled, -CLIP, CLIP).astype(np.float32)
+    lengths = np.linalg.norm(scaled, axis=0)
+    scaled /= np.where(lengths > 0, lengths, 1)
+    products = scaled.T @ scaled
+    are_alike = (products > TWIN_CORRELATION) & (len(scaled) >= FEWEST_SHARED_ROWS)
+
+    # Where one has a gap, the other's length must leave those days out.
     known = np.isfinite(deviations).astype(np.float32)
-    squares = np.square(scaled).T @ known
-    lengths = np.sqrt(squares * squares.T)
-    is_measured = (known.T @ known >= FEWEST_SHARED_ROWS) & (lengths > 0)
-    return (scaled.T @ scaled) / np.where(is_measured, lengths, np.inf)
+    ragged = ~known.all(axis=0)
+    squares = np.square(scaled)
+    shared_lengths = np.sqrt((squares[:, ragged].T @ known) * (known[:, ragged].T @ squares))
+    is_measured = known[:, ragged].T @ known >= FEWEST_SHARED_ROWS
+    are_alike[ragged] = is_measured & (products[ragged] > TWIN_CORRELATION * shared_lengths)
+    are_alike[:, ragged] = are_alike[ragged].T
+    return are_alike
 
 
 def _follow(original: Floats, twin: Floats) -> tuple[float, float]:

@@ -64,7 +64,7 @@ class LeastVariance:
         self, returns: pd.DataFrame, groups: pd.Series, *, held: pd.Series, companies: pd.DataFrame
     ) -> pd.Series:
         """Weights on companies that sum to 1."""
-        groupings = pd.DataFrame([pd.factorize(groups)[0]], columns=groups.index)
+        groupings = pd.DataFrame(pd.factorize(groups)[0][None], columns=groups.index)
         weights = self.allocate_many(
             returns, groupings, held=held.to_frame().T, companies=companies
         )

@@ -17,8 +17,10 @@ from peermap.core.protocols import Floats
 TOLERANCE = 1e-10
 # A pair that those already held explain up to this share adds only rounding error.
 REDUNDANT_PAIR = 1e-13
-# Groups added to each side of the shortlist in a round.
+# Groups added to each side of the shortlist in a round: this many, or this share of the pairs held
+# if that is more. Each round factors those pairs anew, so a large answer must take few rounds.
 SHORTLIST_STEP = 32
+SHORTLIST_GROWTH = 0.25
 # A row of pairs holds the long group, the short group, the size of the short leg and the amount.
 NO_PAIRS: Floats = np.empty((0, 4))
 AMOUNT = 3
@@ -60,7 +62,8 @@ def max_sharpe_from_days(means: Floats, deviations: Floats, cap: float, ridge: f
             break
         # Newcomers go last, since the pairs name groups by their place in the list.
         waiting = order[~np.isin(order, listed)]
-        listed = np.r_[listed, np.union1d(waiting[:SHORTLIST_STEP], waiting[-SHORTLIST_STEP:])]
+        step = max(SHORTLIST_STEP, int(SHORTLIST_GROWTH * len(pairs)))
+        listed = np.r_[listed, np.union1d(waiting[:step], waiting[-step:])]
         chosen = deviations[:, listed]
         covariance = chosen.T @ chosen + ridge * np.eye(len(listed))
         solved, pairs = _regress(means[listed][None], covariance[None], short, pairs)

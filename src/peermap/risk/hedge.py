@@ -152,11 +152,12 @@ def _portfolios(
     covariance = forecast_covariance(history.to_numpy(), horizon)
     position = (history.columns == company).astype(float)
     with_position = covariance.times(position)
-    # Selling another listing of the company would be selling the position.
-    first_listing = first_listings(history)
-    is_other = (first_listing != first_listing[company]).to_numpy()
-    is_trading = history.iloc[-1].notna().to_numpy()
     closest = np.argsort(-with_position / np.sqrt(covariance.diagonal()), kind="stable")
+    # Selling another listing of the company would be selling the position.
+    nearby = np.union1d(closest[:CANDIDATES], np.flatnonzero(position))
+    first_listing = first_listings(history.iloc[:, nearby])
+    is_other = ~history.columns.isin(first_listing.index[first_listing == first_listing[company]])
+    is_trading = history.iloc[-1].notna().to_numpy()
     candidates = closest[(is_other & is_trading)[closest]][:CANDIDATES]
     columns = np.concatenate([np.flatnonzero(position), candidates])
     hedged = position.copy()
