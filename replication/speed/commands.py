@@ -229,6 +229,22 @@ def measure_start_up(limit: float) -> dict[str, object]:
     return figures
 
 
+def as_table(by_size: dict[int, dict[str, Figures]]) -> str:
+    """Markdown for docs/performance.md."""
+    lines = [
+        ["Seconds: command / call / expected", *(f"{size:,} companies" for size in by_size)],
+        ["---"] * (1 + len(by_size)),
+    ]
+    for name in next(iter(by_size.values())):
+        lines.append([name, *(_as_cell(figures[name]) for figures in by_size.values())])
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _as_cell(figures: Figures) -> str:
+    shown = [figures.get(name, "-") for name in ("command", "call", "expected")]
+    return " / ".join(each if isinstance(each, str) else f"{each:.1f}" for each in shown)
+
+
 def main() -> None:
     names = list(cases(company=""))
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
@@ -247,10 +263,12 @@ def main() -> None:
         figures[START_UP] = measure_start_up(arguments.limit)
     if chosen := [name for name in names if name in arguments.only]:
         warm_up(source, chosen, arguments.jobs)
-        for n_companies in arguments.companies:
-            figures[f"{n_companies} companies"] = measure_size(
-                source, n_companies, chosen, arguments.jobs, arguments.limit
-            )
+        by_size = {
+            size: measure_size(source, size, chosen, arguments.jobs, arguments.limit)
+            for size in arguments.companies
+        }
+        figures |= {f"{size} companies": of_size for size, of_size in by_size.items()}
+        print(as_table(by_size))
     is_trial = arguments != parser.parse_args([])
     save(results_folder(is_trial) / "commands.json", figures)
 

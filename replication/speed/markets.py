@@ -10,8 +10,8 @@ import peermap
 from peermap.data.public import companion
 from replication.speed.value import simulate_fundamentals
 
-# Five years of training, one of validation and one of test.
-DAYS = 1764
+# Five years of training, one of validation and half of one of test.
+DAYS = 1638
 YEAR = 252
 SHIFT_DAYS = 37
 # Each figure of a copied company is off by about this share, or it would be taken for a twin.
