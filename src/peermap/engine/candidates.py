@@ -72,6 +72,10 @@ class Fold:
     later: pd.DataFrame
     companies: pd.DataFrame | None = None
 
+    def without_features(self) -> "Fold":
+        """All that an objective sees, which is less to send or to hash."""
+        return replace(self, features=self.features.iloc[:, :0])
+
     def of_companies(self, ids: pd.Index) -> "Fold":
         """A study's fold, with only some of its companies."""
         return replace(

@@ -77,7 +77,9 @@ def decide_each(
     maps = []
     for fold in itertools.chain(*problems):
         data_key = content_key(fold.features.to_numpy()) if cache else ""
-        scoring_key = task_keys(score_groupings, [(objective, fold)])[0] if cache else None
+        scoring_key = (
+            task_keys(score_groupings, [(objective, fold.without_features())])[0] if cache else None
+        )
         for embedder in grid.embedders:
             seeds = MapSeeds.derive(seed, fold, embedder, grid.restarts)
             maps.append(_MapTask(fold, grid, embedder, seeds, data_key, scoring_key))

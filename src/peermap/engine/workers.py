@@ -63,14 +63,15 @@ class Workers:
 
         Local processes begin at once, so the caller can do other work before it takes the answers.
         """
-        # A partial is opaque to Dask, which would otherwise rebuild our dataclasses.
-        calls = (functools.partial(_on_one_thread, function, *task) for task in tasks)
         if total == 0:
             return iter(())
+        # A partial is opaque to Dask, which would otherwise rebuild our dataclasses.
+        calls = (functools.partial(function, *task) for task in tasks)
         if self.scheduler:
-            answers = run_on_cluster(self.scheduler, calls)
-        elif self.jobs == 1:
-            answers = (call() for call in calls)
+            limited = (functools.partial(_on_one_thread, call) for call in calls)
+            answers = run_on_cluster(self.scheduler, limited)
+        elif self.n_processes == 1:
+            answers = (_on_one_thread(call) for call in calls)
         else:
             answers = _start_in_processes(calls, self.n_processes)
         return self._collect(answers, total, title)
@@ -78,7 +79,7 @@ class Workers:
     @contextmanager
     def loading(self, module: str) -> Iterator[None]:
         """Let local processes start and import `module`, while the block does other work."""
-        if self.scheduler or self.jobs == 1:
+        if self.scheduler or self.n_processes == 1:
             yield
             return
         calls = [functools.partial(_load, module)] * self.n_processes
@@ -134,9 +135,9 @@ def _load(module: str) -> None:
     importlib.import_module(module)
 
 
-def _on_one_thread(function: Callable[..., Answer], *arguments: object) -> Answer:
+def _on_one_thread(call: Callable[[], Answer]) -> Answer:
     with one_thread():
-        return function(*arguments)
+        return call()
 
 
 def _set_up_worker(parent: int) -> None:

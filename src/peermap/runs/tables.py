@@ -12,6 +12,8 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write the columns of a table so that its text stays text in a spreadsheet."""
 
     def as_text(cells: pd.Series) -> pd.Series:
+        if cells.dtype == float:
+            return cells.astype(object)  # Python writes the same digits as NumPy, but sooner
         if pd.api.types.is_numeric_dtype(cells) or pd.api.types.is_datetime64_any_dtype(cells):
             return cells
         return cells.astype(str).str.replace(f"^({FORMULA_START})", r"'\1", regex=True)

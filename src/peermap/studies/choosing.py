@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -104,8 +104,7 @@ def select_among_shuffles(
     for batch in _in_batches(list(zip(plan.refits, decisions, strict=True))):
         tasks = []
         for refit, decision in batch:
-            # Objectives never see the features, so they need not travel.
-            folds = [replace(fold, features=fold.features.iloc[:, :0]) for fold in refit.folds()]
+            folds = [fold.without_features() for fold in refit.folds()]
             distinct = {
                 count: decision.labels[distinct_rows(decision, count)]
                 for count in plan.grids[refit].n_groups
