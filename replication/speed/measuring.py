@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import pandas as pd
 import psutil
 from threadpoolctl import threadpool_limits
 
@@ -23,21 +24,25 @@ PACKAGES = ("peermap", "numpy", "scipy", "numba", "openTSNE", "scikit-learn")
 
 @dataclass(frozen=True)
 class Run:
-    """One `peermap replicate`: wall time, peak memory, and the manifest that it wrote."""
+    """One `peermap replicate`: wall time, peak memory, and its manifest and groups."""
 
     seconds: float
     peak_gb: float
     manifest: dict[str, Any]
+    groups: pd.DataFrame
 
 
-def replicate(*arguments: object) -> Run:
-    """Run the real command, from start-up to the written report."""
+def replicate(*arguments: object, **variables: str) -> Run:
+    """Run the real command, from start-up to the written report, with more of an environment."""
     # with-r.sh limits threads for R's sake; a user's shell does not.
     environment = {key: value for key, value in os.environ.items() if "_NUM_THREADS" not in key}
+    environment |= variables
     with tempfile.TemporaryDirectory() as scratch:
-        out, log = Path(scratch, "run"), Path(scratch, "log")
+        out = Path(scratch, "run")
+        log = Path(scratch, "log")
         command = [sys.executable, "-m", "peermap", "replicate", *map(str, arguments), "--out", out]
-        start, peak = time.perf_counter(), 0
+        peak = 0
+        start = time.perf_counter()
         with log.open("w") as file:
             process = psutil.Popen(command, stdout=file, stderr=file, env=environment)
         while process.poll() is None:
@@ -47,7 +52,8 @@ def replicate(*arguments: object) -> Run:
         seconds = time.perf_counter() - start
         if not (out / "manifest.json").exists():
             sys.exit(f"peermap replicate failed:\n{log.read_text()}")
-        return Run(seconds, peak / 1e9, json.loads((out / "manifest.json").read_text()))
+        manifest = json.loads((out / "manifest.json").read_text())
+        return Run(seconds, peak / 1e9, manifest, pd.read_csv(out / "groups.csv"))
 
 
 def _resident_bytes(process: psutil.Process) -> int:

@@ -2,19 +2,24 @@
 
     replication/parity/with-r.sh python -m replication.speed.study PRICES --industries FILE
 
-Each part saves one file in results/. Only the part `r` needs R.
+Each part saves one file in results/. Only the part `r` needs R. The parts `first-run` and `rerun`
+also time release 0.1.0, which they take from the git history.
 """
 
 import argparse
-import os
+import statistics
+import subprocess
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from shutil import unpack_archive
 from typing import Any
 
 import joblib
 import numpy as np
 
+import peermap
 from peermap.core.protocols import Floats
 from peermap.engine.windows import Windows
 from replication.parity.markets import complete_returns
@@ -22,9 +27,52 @@ from replication.parity.r import r_versions
 from replication.speed import rivals
 from replication.speed.measuring import Run, replicate, results_folder, save
 
-# `first-run` must come first: it is what compiles, and it fills the cache for `rerun`.
 PARTS = ("first-run", "study", "rerun", "workers", "r", "scikit-learn")
 SMALL_GRID = ("--groups", "2,20", "--perplexities", "3,53", "--restarts", 1, "--random-paths", 2)
+RELEASE = "8b4f6b9"
+# Each rerun has a cost of its own, so that none finds its own results in the cache.
+COSTS = (5, 10, 20)
+
+
+@dataclass
+class Version:
+    """One version's source, with empty caches of its own in `scratch`."""
+
+    source: Path
+    scratch: Path
+    arguments: tuple[object, ...]
+    jobs: int
+
+    def run(self, *flags: object, jobs: int | None = None) -> Run:
+        return replicate(
+            *self.arguments,
+            *flags,
+            "--jobs",
+            jobs or self.jobs,
+            PYTHONPATH=str(self.source),
+            PEERMAP_CACHE=str(self.scratch / "peermap"),
+            NUMBA_CACHE_DIR=str(self.scratch / "numba"),
+        )
+
+    @cached_property
+    def compile_seconds(self) -> float:
+        """How much longer a small study takes the first time than the second."""
+        first = self.run(*SMALL_GRID, "--no-cache")
+        second = self.run(*SMALL_GRID, "--no-cache")
+        return first.seconds - second.seconds
+
+    @cached_property
+    def whole(self) -> Run:
+        """The study, once the kernels are compiled. It fills the cache."""
+        _ = self.compile_seconds
+        return self.run()
+
+    def reruns(self) -> dict[str, float]:
+        _ = self.whole
+        return {
+            "new_cost": statistics.median(self.run("--cost", cost).seconds for cost in COSTS),
+            "new_model": self.run("--model", "min-variance").seconds,
+        }
 
 
 @dataclass
@@ -32,44 +80,44 @@ class Benchmark:
     """The parts, which share one timing of the whole study."""
 
     prices: str
-    flags: tuple[object, ...]
-    jobs: int
-    has_run: bool = False
+    present: Version
+    released: Version
 
-    def run(self, *flags: object, jobs: int | None = None) -> Run:
-        self.has_run = True
-        return replicate(self.prices, *self.flags, *flags, "--jobs", jobs or self.jobs)
-
-    @cached_property
-    def cache_filling(self) -> Run:
-        return self.run()
-
-    @cached_property
+    @property
     def whole(self) -> Run:
-        if not self.has_run:
-            self.run(*SMALL_GRID, "--no-cache")  # compiling is timed by `first-run`
-        return self.run("--no-cache")
+        return self.present.whole
 
     def first_run(self) -> dict[str, Any]:
-        first = self.cache_filling.seconds
-        return {"first_run_seconds": first, "compile_seconds": first - self.whole.seconds}
+        return _beside_release(self.present.compile_seconds, self.released.compile_seconds)
 
     def study(self) -> dict[str, Any]:
-        stages, seconds = self.whole.manifest["seconds"], self.whole.seconds
+        stages = self.whole.manifest["seconds"]
+        rest = self.whole.seconds - sum(stages.values())
         return {
             "peak_gb": self.whole.peak_gb,
-            "seconds_by_stage": stages | {"start-up and report": seconds - sum(stages.values())},
-            "share_of_inference": stages["inference"] / seconds,
+            "seconds_by_stage": stages | {"start-up and report": rest},
+            "share_of_inference": stages["inference"] / self.whole.seconds,
         }
 
     def rerun(self) -> dict[str, Any]:
-        _ = self.cache_filling
-        changes = {"cost": ("--cost", 10), "model": ("--model", "min-variance")}
-        return {f"seconds_with_new_{name}": self.run(*changes[name]).seconds for name in changes}
+        present = self.present.reruns()
+        released = self.released.reruns()
+        winners = [
+            run.groups[run.groups["strategy"].str.startswith("TS_")].reset_index(drop=True)
+            for run in (self.whole, self.released.whole)
+        ]
+        return {
+            "empty_cache": _beside_release(self.whole.seconds, self.released.whole.seconds),
+            "same_winning_groups": winners[0].equals(winners[1]),
+            **{name: _beside_release(present[name], released[name]) for name in present},
+        }
 
     def workers(self) -> dict[str, Any]:
-        several, one = self.whole, self.run("--no-cache", jobs=1)
+        _ = self.present.compile_seconds
+        several = self.present.run("--no-cache")
+        one = self.present.run("--no-cache", jobs=1)
         return {
+            "seconds_without_cache": several.seconds,
             "one_worker_seconds": one.seconds,
             "one_worker_peak_gb": one.peak_gb,
             "speed_up": one.seconds / several.seconds,
@@ -83,7 +131,7 @@ class Benchmark:
 
     def _against(self, embed: Any, cluster: Any) -> dict[str, Any]:
         settings = self.whole.manifest["settings"]
-        rival = rivals.estimate_study(embed, cluster, self._windows(), settings, self.jobs)
+        rival = rivals.estimate_study(embed, cluster, self._windows(), settings, self.present.jobs)
         return {"rival": rival, "times_as_fast": rival["seconds"] / self.whole.seconds}
 
     def _windows(self) -> list[Floats]:
@@ -101,6 +149,17 @@ class Benchmark:
         return [np.ascontiguousarray(returns[training].T) for training, _ in folds]
 
 
+def _beside_release(present: float, released: float) -> dict[str, float]:
+    return {"present": present, "release_0.1.0": released, "ratio": present / released}
+
+
+def _released_source(folder: Path) -> Path:
+    archive = folder / "release.tar"
+    subprocess.run(["git", "archive", "--output", archive, RELEASE, "src"], check=True)
+    unpack_archive(archive, folder, filter="data")
+    return folder / "src"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("prices", help="a price file or a fetched data set's name")
@@ -109,20 +168,24 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=joblib.cpu_count())
     parser.add_argument("--small", action="store_true", help="try a small grid, saved apart")
     arguments = parser.parse_args()
-    flags: tuple[object, ...] = ()
+    prices = arguments.prices
+    if not Path(prices).exists():
+        prices = str(peermap.fetch(prices).prices)  # the timed runs have caches of their own
+    flags: tuple[object, ...] = (prices,)
     if arguments.industries:
         flags += ("--industries", arguments.industries)
     if arguments.small:
         flags += SMALL_GRID
-    benchmark = Benchmark(arguments.prices, flags, arguments.jobs)
     if "r" in arguments.parts:
         r_versions()  # a missing R stops the run before any long work
 
     results = results_folder(arguments.small)
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["PEERMAP_CACHE"] = f"{scratch}/peermap"
-        if "first-run" in arguments.parts:
-            os.environ["NUMBA_CACHE_DIR"] = f"{scratch}/numba"
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        source = Path(peermap.__file__).parents[1]
+        present = Version(source, scratch / "present", flags, arguments.jobs)
+        released = Version(_released_source(scratch), scratch / "released", flags, arguments.jobs)
+        benchmark = Benchmark(prices, present, released)
         for part in sorted(set(arguments.parts), key=PARTS.index):
             figures = getattr(benchmark, part.replace("-", "_"))()
             data = benchmark.whole.manifest["data"]

@@ -38,7 +38,7 @@ def assert_same_tables(one, other):
 
 def test_another_cost_repeats_no_work(market, small, saved, stages):
     recalled = peermap.replicate(market.returns, **small | {"cost": 7})
-    assert stages <= {"Compiling"}
+    assert not stages
     fresh = peermap.replicate(market.returns, **small | {"cost": 7}, cache=False)
     assert_same_tables(recalled, fresh)
 

@@ -104,7 +104,7 @@ RUNNING = Flag.section(
     flags.RUNNING_HEADING,
     *flags.RUNNING,
     Flag("scheduler", "Address of a Dask scheduler."),
-    Flag("cache", "Keep and reuse maps and candidate groups.", bool, names=("--cache/--no-cache",)),
+    Flag("cache", "Keep and reuse groups, scores and trades.", bool, names=("--cache/--no-cache",)),
 )
 SETTINGS = (
     *flags.READING,

@@ -76,10 +76,11 @@ def decide_each(
             grid.check(len(fold.features))
     maps = []
     for fold in itertools.chain(*problems):
-        data_key = content_key(fold.features.to_numpy()) if cache else ""
-        scoring_key = (
-            task_keys(score_groupings, [(objective, fold.without_features())])[0] if cache else None
-        )
+        data_key = ""
+        scoring_key = None
+        if cache:
+            data_key = content_key(fold.features.to_numpy())
+            [scoring_key] = task_keys(score_groupings, [(objective, fold.without_features())])
         for embedder in grid.embedders:
             seeds = MapSeeds.derive(seed, fold, embedder, grid.restarts)
             maps.append(_MapTask(fold, grid, embedder, seeds, data_key, scoring_key))

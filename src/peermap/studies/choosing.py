@@ -187,8 +187,6 @@ def _review(decision: Decision, test_scores: Floats) -> list[dict[str, object]]:
 
 def _test_fold(plan: Plan, refit: Refit) -> Fold:
     split = plan.windows.training
-    rows = slice(refit.days.start - split, refit.days.stop)
-    returns = plan.dataset.single_period_returns.iloc[rows][refit.companies].fillna(0.0)
-    excess = returns.sub(plan.dataset.risk_free.iloc[rows], axis="index")
+    excess = refit.excess_returns(slice(refit.days.start - split, refit.days.stop))
     known = known_on(plan.dataset, refit.as_of).loc[refit.companies]
     return Fold(refit.key, known[[]], excess[:split], excess[split:], known)

@@ -5,10 +5,12 @@ and the others then load those from the disk.
 """
 
 import operator
+from functools import cache
 
 import numpy as np
 
 from peermap.core.compiled import has_compiled
+from peermap.engine.workers import Workers
 from peermap.studies.plan import Plan
 
 POINTS = np.random.default_rng(0).normal(size=(30, 2))
@@ -16,9 +18,16 @@ POINTS = np.random.default_rng(0).normal(size=(30, 2))
 
 def share_compiling(plans: list[Plan]) -> None:
     """Compile the paper's method, if planning found nothing compiled and a plan will need it."""
-    if has_compiled() and any(plan.method.perplexities_used for plan in plans):
-        parts = [_k_means, _descent, _spectrum]  # the slowest first
-        list(plans[0].workers.map(operator.call, zip(parts), len(parts), "Compiling"))
+    workers = plans[0].workers
+    needs_it = any(plan.method.perplexities_used for plan in plans)
+    if needs_it and has_compiled() and workers.n_processes > 1:
+        _compile_once(workers)
+
+
+@cache
+def _compile_once(workers: Workers) -> None:
+    parts = [_k_means, _descent, _spectrum]  # the slowest first
+    list(workers.map(operator.call, zip(parts), len(parts), "Compiling"))
 
 
 def _k_means() -> None:

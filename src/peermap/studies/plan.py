@@ -231,7 +231,8 @@ def _try_model(plan: Plan) -> None:
     failures: list[PluginError] = []
     has_solved = False
     for refit, grid in plan.grids.items():
-        window = refit.excess_returns().to_numpy()[-plan.terms.estimation :]
+        rows = slice(refit.days.start - plan.terms.estimation, refit.days.start)
+        window = refit.excess_returns(rows).to_numpy()
         n_companies = window.shape[1]
         asked = [count for count in grid.n_groups if count != OWN_COUNT] or [1]
         counts = {min(asked), max(asked)}

@@ -86,11 +86,10 @@ class Refit:
         """The splits that candidates are formed and compared on, oldest first."""
         return [fold for fold, _ in self._folds_with_points()]
 
-    def excess_returns(self) -> pd.DataFrame:
-        """Its companies' returns over the training and validation rows, less the risk-free rate."""
-        past = _past(self.dataset, self.days, self.windows)
-        window = past.single_period_returns[self.companies].fillna(0.0)
-        return window.sub(past.risk_free.loc[window.index], axis="index")
+    def excess_returns(self, rows: slice) -> pd.DataFrame:
+        """Its companies' returns in some rows of the whole dataset, less the risk-free rate."""
+        returns = self.dataset.single_period_returns.iloc[rows][self.companies].fillna(0.0)
+        return returns.sub(self.dataset.risk_free.iloc[rows], axis="index")
 
     def feature_notes(self) -> list[str]:
         """Which columns of a table of features the last fold used, and what they lacked."""

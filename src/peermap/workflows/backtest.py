@@ -175,7 +175,7 @@ def backtest(
     jobs, scheduler
         Worker processes (all cores by default), or the address of a Dask scheduler.
     cache, progress
-        Whether to keep and reuse maps and candidates, and whether to draw progress bars.
+        Whether to keep and reuse finished work, and whether to draw progress bars.
     out
         A new folder for the tables, figures and report.
 
