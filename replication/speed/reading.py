@@ -40,7 +40,8 @@ def with_pandas(path: Path) -> pd.DataFrame:
 
 def measure(read: Callable[[Path], pd.DataFrame], path: Path) -> tuple[float, float, float]:
     """Wall seconds, CPU seconds and the peak memory of this process in GB."""
-    wall, cpu = time.perf_counter(), time.process_time()
+    wall = time.perf_counter()
+    cpu = time.process_time()
     read(path)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     unit = 1 if sys.platform == "darwin" else 1024

@@ -15,7 +15,7 @@ from peermap.engine.selection import Decision
 from peermap.engine.workers import Workers
 from peermap.grouping import fitting
 from peermap.grouping.closeness import centres
-from peermap.grouping.codes import Coding, as_fitted, give_codes, level_names
+from peermap.grouping.codes import Coding, as_fitted, give_codes, group_numbers, level_names
 from peermap.grouping.confidence import confidence
 from peermap.grouping.levels import UNBOUNDED, Bounds, Shape
 from peermap.grouping.naming import name_groups
@@ -28,6 +28,32 @@ from peermap.registry.method import Method
 PEERS_KEPT = 10
 MOST_GROUPS_TRIED = 30
 FEW_RETURNS = 100
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grouped:
+    """One date's groups, as in `Classification`. The `points` lack the excluded companies."""
+
+    as_of: pd.Timestamp | None
+    points: Points
+    levels: pd.DataFrame
+    coding: Coding
+    code_names: pd.Series
+    own_names: dict[str, str]
+    industry_words: pd.DataFrame | None
+    decision: Decision | None
+    notes: tuple[str, ...]
+
+    @property
+    def groups(self) -> pd.Series:
+        """From company to the number of its finest group."""
+        return group_numbers(self.levels.iloc[:, -1], self.coding.issued)
+
+    @property
+    def names(self) -> pd.Series:
+        """From the number of a finest group to its name."""
+        names = self.levels.iloc[:, -1].map(self.code_names)
+        return names.groupby(self.groups).first().rename("name")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,10 +97,8 @@ class Classifier:
             previous = Previous.of(results[-1])
         return results
 
-    def classify(
-        self, dataset: Dataset, points: Points, previous: Previous | None = None
-    ) -> Classification:
-        """Classify the dataset's points, carrying on the codes and names of `previous`."""
+    def group(self, dataset: Dataset, points: Points, previous: Previous | None = None) -> Grouped:
+        """Group the dataset's points, carrying on the codes and names of `previous`."""
         labels, notes, decision = self._form(dataset, points, previous)
         if previous is None:
             coding = give_codes(labels, [None] * labels.shape[1], ())
@@ -85,7 +109,30 @@ class Classifier:
         if levels.empty:
             raise InputError("The corrections exclude every company.")
         kept = fitting.without_excluded(points, dataset)
+        industries = dataset.industries
+        words = industries.labels(levels.index, dataset.date) if industries else None
+        own_names = self._own_names(coding, previous)
+        data_notes = fitting.uncorrected(dataset).notes(levels.index, self.training)
+        data_notes += dataset.corrections.notes(coding.levels.index, dataset.date)
+        return Grouped(
+            as_of=dataset.dates[-1] if dataset.has_returns else dataset.date,
+            points=kept,
+            levels=levels,
+            coding=coding,
+            code_names=_code_names(levels, kept, words, own_names, coding, previous),
+            own_names=own_names,
+            industry_words=words,
+            decision=decision,
+            notes=(*data_notes, *_sample_notes(kept), *notes),
+        )
 
+    def classify(
+        self, dataset: Dataset, points: Points, previous: Previous | None = None
+    ) -> Classification:
+        """As `group`, with every company's confidence and peers, which can take as long again."""
+        grouped = self.group(dataset, points, previous)
+        levels = grouped.levels
+        kept = grouped.points
         table = kept.table.to_numpy()
         finest = pd.factorize(levels.iloc[:, -1])[0]
         filled = np.where(kept.known, table, centres(table, finest)[finest])
@@ -96,29 +143,25 @@ class Classifier:
             )
             for level, codes in levels.items()
         }
-        industries = dataset.industries
-        words = industries.labels(levels.index, dataset.date) if industries else None
-        own_names = self._own_names(coding, previous)
-        data_notes = fitting.uncorrected(dataset).notes(levels.index, self.training)
-        data_notes += dataset.corrections.notes(coding.levels.index, dataset.date)
+        words = grouped.industry_words
         return Classification(
-            as_of=dataset.returns.index[-1] if dataset.has_returns else dataset.date,
+            as_of=grouped.as_of,
             known_on=dataset.date,
             levels=levels,
-            fitted=coding.levels,
+            fitted=grouped.coding.levels,
             level_confidence=pd.DataFrame(firmness, levels.index),
-            code_names=_code_names(levels, kept, words, own_names, coding, previous),
-            own_names=pd.Series(own_names, dtype=str),
-            issued=coding.issued,
+            code_names=grouped.code_names,
+            own_names=pd.Series(grouped.own_names, dtype=str),
+            issued=grouped.coding.issued,
             peers=nearest_peers(kept, levels.index, PEERS_KEPT),
             features=pd.DataFrame(filled, levels.index, copy=False),
             industry_levels=None if words is None else _with_codes(words, dataset),
-            company_names=industries.company_names if industries else pd.Series(dtype=str),
-            notes=(*data_notes, *_sample_notes(kept), *notes),
+            company_names=dataset.company_names,
+            notes=grouped.notes,
             method=self.method.name,
             seed=self.seed,
             left_out=kept.universe.left_out,
-            candidates=None if decision is None else decision.candidates,
+            candidates=None if grouped.decision is None else grouped.decision.candidates,
             corrections=dataset.corrections,
         )
 

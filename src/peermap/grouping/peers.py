@@ -13,7 +13,6 @@ from peermap.data.industries import Industries
 from peermap.data.notes import listed
 from peermap.data.universe import Universe
 from peermap.grouping.points import Points
-from peermap.grouping.result import Classification
 from peermap.runs.result import Result
 
 GUESSES = 3
@@ -84,17 +83,16 @@ def nearest_peers(points: Points, companies: Sequence[str], n: int) -> pd.DataFr
     return pd.DataFrame(columns)
 
 
-def rank_peers(points: Points, grouped: Classification, company: str, n: int) -> pd.DataFrame:
-    """One company's part of the table that `peermap.peers` returns."""
+def rank_peers(points: Points, groups: pd.Series, company: str, n: int) -> pd.DataFrame:
+    """One company's nearest peers, and whether each is in its group."""
     nearest = nearest_peers(points, [company], n)
     table = nearest[["rank", "peer", "similarity"]].rename(columns={"peer": "company"})
     table = table.set_index("company", drop=False)
     window = points.universe.window
     if window is not None:
         table["correlation"] = window[table.index].corrwith(window[company])
-    table["same_group"] = grouped.groups[table.index] == grouped.groups[company]
-    about = grouped.table.set_index("company").filter(["company_name", "industry"])
-    return table.join(about).reset_index(drop=True)
+    table["same_group"] = groups[table.index] == groups[company]
+    return table.reset_index(drop=True)
 
 
 def cautions(points: Points, company: str, ranked: pd.DataFrame) -> list[str]:

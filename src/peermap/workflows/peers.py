@@ -138,16 +138,19 @@ def peers(
     with start_run("peers", dataset, settings, chosen.plugins, out) as run:
         workers = run.begin(workers, classification_work(chosen, len(points.table)))
         classifier = Classifier(method=chosen, training=training, seed=seed, workers=workers)
-        grouped = classifier.classify(dataset, points)
-        ranked = {one: rank_peers(kept, grouped, one, n) for one in companies}
+        grouped = classifier.group(dataset, points)
+        groups = grouped.groups
+        ranked = {one: rank_peers(kept, groups, one, n) for one in companies}
         table = pd.concat(ranked, names=["peer_of"]).reset_index("peer_of", drop=not is_list)
         table = table.reset_index(drop=True)
-        if dataset.industries is not None:
-            finest = dataset.industries.labels(kept.table.index, dataset.date).ffill(axis="columns")
-            table["industry"] = table["company"].map(finest.iloc[:, -1])
+        if len(dataset.company_names):
+            table["company_name"] = dataset.company_names.reindex(table["company"]).array
+        if grouped.industry_words is not None:
+            finest = grouped.industry_words.ffill(axis="columns").iloc[:, -1]
+            table["industry"] = table["company"].map(finest)
         # Of the data's faults, only those of the companies in the answer bear on it.
         bearing = pd.Index([*companies, *table["company"]])
-        on_any_company = dataset.warnings(grouped.fitted.index, training)
+        on_any_company = dataset.warnings(grouped.coding.levels.index, training)
         on_any_company += short_history_notes(kept, kept.universe.companies)
         notes = (
             *(note for note in grouped.notes if note not in on_any_company),
@@ -156,7 +159,7 @@ def peers(
             *(note for one in companies for note in cautions(kept, one, ranked[one])),
         )
         run.finish(PeerList(companies=tuple(companies), table=table, notes=notes), peers_page)
-    group_names = grouped.names[grouped.groups[companies]].tolist()
+    group_names = grouped.names[groups[companies]].tolist()
     table.attrs = {
         "company": asked,
         "group_name": group_names if is_list else group_names[0],
