@@ -12,12 +12,15 @@ import numpy as np
 from peermap.clusterers.specc.affinity import NEGLIGIBLE
 from peermap.clusterers.specc.lanes import (
     LANES,
+    TRIPLE_LANES,
     WIDE_LANES,
     LaneValues,
     load,
+    load_triple,
     load_wide,
     padded_zeros,
     spread,
+    spread_triple,
     spread_wide,
     store,
     total,
@@ -134,27 +137,27 @@ def _bisect(diagonal: Floats, beside: Floats) -> Floats:
     values = np.empty(WIDE_LANES)
     for lane in range(WIDE_LANES):
         values[lane] = n - lane
-    place = load_wide(values, 0)
-    guess = spread_wide(1e-3)
-    step = 0.502
-    for _ in range(BISECTIONS):
-        minor = spread_wide(1.0)
-        previous = spread_wide(0.0)
-        below = was_negative = spread_wide(0.0)
-        for start in range(0, n, 8):
-            for i in range(start, min(start + 8, n)):
-                coupling = beside[i] * beside[i] + NEGLIGIBLE**2  # so that one zero does not end it
-                minor, previous = (diagonal[i] - guess) * minor - coupling * previous, minor
-                is_negative = where(minor < 0.0, 1.0, 0.0)
-                below += (is_negative - was_negative) * (is_negative - was_negative)
-                was_negative = is_negative
-            # Only the signs matter, and the minors would soon underflow.
-            scale = 1.0 / (_magnitude(minor) + _magnitude(previous))
-            minor = minor * scale
-            previous = previous * scale
-        guess += where(below < place, step, -step)
-        step /= 2
-    store(values, 0, guess)
+    for first in range(0, WIDE_LANES, TRIPLE_LANES):
+        place = load_triple(values, first)
+        guess = spread_triple(1e-3)
+        step = 0.502
+        for _ in range(BISECTIONS):
+            minor = spread_triple(1.0)
+            previous = spread_triple(0.0)
+            below = spread_triple(0.0)
+            for start in range(0, n, 8):
+                for i in range(start, min(start + 8, n)):
+                    # With NEGLIGIBLE, one zero does not end the sequence.
+                    coupling = beside[i] * beside[i] + NEGLIGIBLE**2
+                    minor, previous = (diagonal[i] - guess) * minor - coupling * previous, minor
+                    below += where((minor < 0.0) ^ (previous < 0.0), 1.0, 0.0)
+                # Only the signs matter, and the minors would soon underflow.
+                scale = 1.0 / (_magnitude(minor) + _magnitude(previous))
+                minor = minor * scale
+                previous = previous * scale
+            guess += where(below < place, step, -step)
+            step /= 2
+        store(values, first, guess)
     return values
 
 
@@ -223,11 +226,12 @@ def _orthonormalise(vectors: Floats) -> None:
 @kernel()
 def _reflect_back(reflectors: Floats, vectors: Floats) -> None:
     """Turn eigenvectors of the tridiagonal matrix into those of the original, in place."""
-    overlap = spread_wide(0.0)
-    for m in range(len(vectors)):
-        next_overlap = spread_wide(0.0)
-        for i in range(m + 1):
-            row = load_wide(vectors, (i, 0)) - overlap * reflectors[m, i]
-            store(vectors, (i, 0), row)
-            next_overlap += row * reflectors[m + 1, i]
-        overlap = next_overlap
+    for first in range(0, WIDE_LANES, TRIPLE_LANES):
+        overlap = spread_triple(0.0)
+        for m in range(len(vectors)):
+            next_overlap = spread_triple(0.0)
+            for i in range(m + 1):
+                row = load_triple(vectors, (i, first)) - overlap * reflectors[m, i]
+                store(vectors, (i, first), row)
+                next_overlap += row * reflectors[m + 1, i]
+            overlap = next_overlap

@@ -7,10 +7,11 @@ with `padded_zeros`. The functions work only inside a kernel.
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.base import BaseContext
@@ -24,7 +25,12 @@ from peermap.core.protocols import Floats
 
 LANES = 8
 WIDE_LANES = 3 * LANES
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+# Lanes are held in vectors that fit the processor's registers, since LLVM splits a longer vector's
+# comparisons badly. The size changes no result.
+_VECTOR_SIZE = 8 if binding.get_host_cpu_features().get("avx512f") else 4
+_VECTOR = ir.VectorType(ir.DoubleType(), _VECTOR_SIZE)
+# Enough to keep the processor busy, yet few enough for a loop's values to stay in registers.
+TRIPLE_LANES = 3 * _VECTOR_SIZE
 # Callers leave out the first argument of an intrinsic, which type checkers cannot know.
 intrinsic: Callable = extending.intrinsic
 
@@ -37,11 +43,11 @@ Intrinsic: TypeAlias = tuple[Signature, Emitter]
 
 
 class Lanes(types.Type):
-    """The numba type of `parts` vectors of `LANES` floats, or of results of a comparison."""
+    """The numba type of `parts` vectors of floats, or of results of a comparison."""
 
     def __init__(self, parts: int, is_mask: bool = False) -> None:
         self.parts = parts
-        vector = ir.VectorType(ir.IntType(1), LANES) if is_mask else _VECTOR
+        vector = ir.VectorType(ir.IntType(1), _VECTOR_SIZE) if is_mask else _VECTOR
         self.llvm = ir.ArrayType(vector, parts)
         super().__init__(f"Lanes({parts}, {is_mask})")
 
@@ -74,7 +80,7 @@ def _split(
         return cgutils.unpack_tuple(builder, value)
     number = context.cast(builder, value, kind, types.float64)
     vector = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
-    return [_shuffle(builder, vector, [0] * LANES)] * parts
+    return [_shuffle(builder, vector, [0] * _VECTOR_SIZE)] * parts
 
 
 def _lane_by_lane(instruction: Emitter) -> Emitter:
@@ -106,7 +112,7 @@ def _addresses(
     array = context.make_array(kind)(context, builder, values[0])
     index = cgutils.unpack_tuple(builder, values[1]) if kind.ndim > 1 else [values[1]]
     item = cgutils.get_item_pointer(context, builder, kind, array, index)
-    stored = ir.VectorType(context.get_data_type(kind.dtype), LANES)
+    stored = ir.VectorType(context.get_data_type(kind.dtype), _VECTOR_SIZE)
     first = builder.bitcast(item, stored.as_pointer())
     return [builder.gep(first, [ir.IntType(32)(part)]) for part in range(parts)]
 
@@ -140,10 +146,12 @@ def _spreader(lanes: Lanes) -> Callable:
 
 
 # load(array, index) reads the items from array[index] on; spread(x) puts x in every lane.
-load = _loader(Lanes(1))
-load_wide = _loader(Lanes(WIDE_LANES // LANES))
-spread = _spreader(Lanes(1))
-spread_wide = _spreader(Lanes(WIDE_LANES // LANES))
+load = _loader(Lanes(LANES // _VECTOR_SIZE))
+load_wide = _loader(Lanes(WIDE_LANES // _VECTOR_SIZE))
+spread = _spreader(Lanes(LANES // _VECTOR_SIZE))
+spread_wide = _spreader(Lanes(WIDE_LANES // _VECTOR_SIZE))
+load_triple = _loader(Lanes(3))
+spread_triple = _spreader(Lanes(3))
 
 
 @intrinsic
@@ -179,7 +187,7 @@ def total(_: TypingContext, lanes: Lanes) -> Intrinsic:
         signature: Signature,
         values: Sequence[ir.Value],
     ) -> ir.Value:
-        (vector,) = cgutils.unpack_tuple(builder, values[0])
+        vector = reduce(builder.fadd, cgutils.unpack_tuple(builder, values[0]))
         while half := vector.type.count // 2:
             low = range(half)
             high = range(half, 2 * half)
@@ -192,10 +200,10 @@ def total(_: TypingContext, lanes: Lanes) -> Intrinsic:
 @intrinsic
 def as_exponent(_: TypingContext, lanes: Lanes) -> Intrinsic:
     """Move each lane's lowest bits to the exponent: ``2^52 + 1023 + e`` becomes ``2^e``."""
-    words = ir.VectorType(ir.IntType(64), LANES)
+    words = ir.VectorType(ir.IntType(64), _VECTOR_SIZE)
 
     def shift(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
-        shifted = builder.shl(builder.bitcast(vector, words), words([52] * LANES))
+        shifted = builder.shl(builder.bitcast(vector, words), words([52] * _VECTOR_SIZE))
         return builder.bitcast(shifted, _VECTOR)
 
     return lanes(lanes), _lane_by_lane(shift)
@@ -229,3 +237,4 @@ for _name, _code in {"lt": "<", "gt": ">", "eq": "==", "ne": "!="}.items():
     _define(getattr(operator, _name), _comparison(_code), is_mask=True)
 _define(operator.and_, ir.IRBuilder.and_, is_mask=True)
 _define(operator.or_, ir.IRBuilder.or_, is_mask=True)
+_define(operator.xor, ir.IRBuilder.xor, is_mask=True)
