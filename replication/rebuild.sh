@@ -64,8 +64,8 @@ parity() {
 speed() {
     with_r="replication/parity/with-r.sh python -m"
     $with_r replication.speed.study eikon-315 ${codes:+--industries "$codes"}
-    $with_r replication.speed.market specc
-    $python -m replication.speed.market map
+    $with_r replication.speed.one_map specc
+    $python -m replication.speed.one_map map
     $python -m replication.speed.growth
     $python -m replication.speed.commands
     $python -m replication.speed.shortcut sp500 eikon-315 --reference-maps 9

@@ -3,7 +3,7 @@
     python -m replication.speed.growth
 
 Start-up and the report cost the same at any size and flatter a curve, so the study's own stages,
-one map and one clustering are also timed without them.
+one map and one clustering are also timed without them. The last two are of real returns.
 """
 
 import argparse
@@ -18,8 +18,8 @@ from matplotlib.figure import Figure
 
 import peermap
 from peermap.report.style import PALETTE
-from replication.speed.market import SECTORS, features_of, time_peermap
 from replication.speed.measuring import replicate, results_folder, save
+from replication.speed.one_map import SECTORS, features_of, time_peermap
 
 BASE = {"companies": 300, "test_days": 252, "training_days": 1260}
 VALIDATION_DAYS = 252

@@ -1,9 +1,9 @@
-"""One map and one clustering of a whole simulated market, each on one thread, beside its rival.
+"""One map and one clustering of a whole market, each on one thread, beside its rival.
 
-    python -m replication.speed.market map
-    replication/parity/with-r.sh python -m replication.speed.market specc
+    python -m replication.speed.one_map map
+    replication/parity/with-r.sh python -m replication.speed.one_map specc
 
-kernlab takes minutes on 3,000 points.
+The market is sp500, grown by shifted copies. kernlab takes minutes on 3,000 points.
 """
 
 import argparse
@@ -16,15 +16,21 @@ from sklearn.metrics import adjusted_rand_score
 import peermap
 from peermap.core.protocols import Floats
 from peermap.embedders.tsne import TSNE
+from replication.parity.markets import complete_returns
 from replication.parity.r import r_versions
 from replication.speed import rivals
+from replication.speed.markets import grown_prices
 from replication.speed.measuring import results_folder, save, timed
 
-DAYS, SECTORS, PERPLEXITY, SEED = 1260, 11, 30, 0
+DAYS = 1260
+SECTORS = 11
+PERPLEXITY = 30
+SEED = 0
 
 
 def features_of(n_companies: int) -> Floats:
-    returns = peermap.simulate_market(n_companies, DAYS, SECTORS).returns
+    real = complete_returns("sp500").tail(DAYS + 1)
+    returns = grown_prices(real, n_companies).pct_change().tail(DAYS)
     return np.ascontiguousarray(returns.to_numpy().T)
 
 
@@ -76,7 +82,7 @@ def main() -> None:
     n_companies = 150 if arguments.small else 3000
     figures = parts[arguments.part](features_of(n_companies))
     market = {"companies": n_companies, "days": DAYS, "perplexity": PERPLEXITY}
-    save(results_folder(arguments.small) / f"market-{arguments.part}.json", market | figures)
+    save(results_folder(arguments.small) / f"one-{arguments.part}.json", market | figures)
 
 
 if __name__ == "__main__":
