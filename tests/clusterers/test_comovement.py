@@ -3,8 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from peermap.clusterers import comovement
+from peermap.clusterers import comovement, nesting
 from peermap.clusterers.comovement import Comovement
+from peermap.clusterers.dividing import divide
 from peermap.clusterers.moves import company_problem, improve, joining_gains, shaped
 from peermap.clusterers.nesting import _combined
 from peermap.core.protocols import UNPLACED
@@ -80,6 +81,24 @@ def test_starts_that_are_wrong_in_different_places_combine_into_the_right_groups
     assert len(set(zip(groups, planted, strict=True))) == len(set(groups)) == 8
 
 
+def test_each_parent_is_divided_into_as_many_groups_as_it_holds():
+    planted = np.arange(24) // 4
+    parents = np.array([0, 1, 1, 2, 2, 2])[planted]
+    problem = shaped(company_problem(NOISE + 20 * np.eye(10)[planted]), 6, (1, 24))
+    groups = divide(problem, parents, 20, np.random.default_rng(0))
+    assert len(set(zip(groups, planted, strict=True))) == len(set(groups)) == 6
+
+
+@pytest.mark.parametrize("sizes", [(6, 6), (5, 7), (2, 24)])
+def test_bounds_hold_whether_or_not_a_coarser_level_can_be_divided(sizes, monkeypatch):
+    monkeypatch.setattr(nesting, "MOST_FIRST_GROUPS", 2)
+    points = np.random.default_rng(0).normal(size=(60, 8)) ** 3
+    labels = nest(points, [2, 4, 10], [(1, 60), (1, 60), sizes])
+    assert [len(set(level)) for level in labels] == [2, 4, 10]
+    assert len(np.unique(labels, axis=1).T) == 10
+    assert sizes[0] <= np.bincount(labels[2]).min() <= np.bincount(labels[2]).max() <= sizes[1]
+
+
 def test_joining_gains_are_differences_in_fit():
     labels = np.arange(24) % 4
     gains = joining_gains(shaped(company_problem(NOISE), 4, (1, 24)), labels)
@@ -113,6 +132,15 @@ def test_steady_groups_give_way_only_to_a_clearly_better_fit():
     assert side_of_the_waverer(0.003, None) == 1
     assert side_of_the_waverer(0.003, [earlier]) == 0
     assert side_of_the_waverer(0.2, [earlier]) == 1
+
+
+def test_an_update_on_the_same_data_moves_nobody(monkeypatch):
+    monkeypatch.setattr(nesting, "MOST_FIRST_GROUPS", 4)
+    planted = np.arange(60) % 10
+    random = np.random.default_rng(0)
+    points = random.normal(size=(60, 20)) + random.normal(size=(10, 20))[planted]
+    fresh = nest(points, [2, 4, 10])
+    assert (nest(points, [2, 4, 10], earlier=fresh) == fresh).all()
 
 
 def test_an_earlier_group_whose_members_all_left_is_replaced():

@@ -31,8 +31,8 @@ class Comovement:
     used, and with that mean shrunk by a third. Each start is Ward's grouping under random weights
     on the features (on a map, its principal axes), improved by moving one company at a time. The
     best goes on: each try dissolves a group, founds another on three close companies, and stands
-    if that fits better. For nested levels every start goes on, and their finest groups are
-    combined.
+    if that fits better. Nested levels grow from one of middling size, whose groups are joined into
+    coarser ones and divided into finer ones.
 
     Parameters
     ----------
@@ -100,14 +100,11 @@ class Comovement:
         """Nested groups (levels, companies) within `bounds`, near to any `earlier` ones."""
         companies = company_problem(points)
         hierarchy = Hierarchy(companies, n_groups, bounds, renumber(earlier), self.inertia)
-        starts: list[Labels] = []
-        if not hierarchy.has_earlier(-1):
-            k = n_groups[-1]
-            trees = self._trees(own_axes(points), _sample_size(len(points), k), seed)
-            starts = _settled_starts(shaped(companies, k, bounds[-1]), trees)
-        # Combining starts is worth its time where a slip would tip the levels above.
-        if len(n_groups) == 1:
-            starts = starts[:1]
+
+        def starts(problem: Problem) -> list[Labels]:
+            size = _sample_size(len(points), len(problem.bonus))
+            return _settled_starts(problem, self._trees(own_axes(points), size, seed))
+
         return renumber(hierarchy.fit(starts, self.tries, seed))
 
     def _trees(self, points: Floats, size: int, seed: int) -> list[Start]:

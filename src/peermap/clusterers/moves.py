@@ -114,12 +114,25 @@ def for_items(companies: Problem, items: Labels) -> Problem:
     )
 
 
+def among(companies: Problem, chosen: Labels, n_groups: int) -> Problem:
+    """The problem of putting some of the companies in so many groups, with no bonuses."""
+    return companies._replace(
+        between=np.ascontiguousarray(companies.between[np.ix_(chosen, chosen)]),
+        within=companies.within[chosen],
+        squares=companies.squares[chosen],
+        sizes=companies.sizes[chosen],
+        bonus=np.zeros((n_groups, len(chosen))),
+        scale=float(companies.squares[chosen].sum()) or 1.0,
+    )
+
+
 def _add_up(problem: Problem, labels: Labels) -> Sums:
     n_groups = len(problem.bonus)
     links = _row_totals(problem.between, labels, n_groups)
-    pairs = links[labels, np.arange(len(labels))] + problem.within
-    totals = _row_totals(np.column_stack([pairs, problem.squares, problem.sizes]), labels, n_groups)
-    return Sums(labels, links, np.empty_like(links), *totals.T.copy())
+    with_own = links[labels, np.arange(len(labels))] + problem.within
+    by_item = np.column_stack([with_own, problem.squares, problem.sizes])
+    pairs, squares, sizes = _row_totals(by_item, labels, n_groups).T.copy()
+    return Sums(labels, links, np.empty_like(links), pairs, squares, sizes)
 
 
 def _with_offers(problem: Problem, labels: Labels) -> Sums:

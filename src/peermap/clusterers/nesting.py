@@ -1,10 +1,11 @@
-"""`Comovement`'s nested levels: formed from the finest up, then improved for their summed fit."""
+"""`Comovement`'s nested levels: formed outwards from one, then improved for their summed fit."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from peermap.clusterers.dividing import divide
 from peermap.clusterers.moves import fit_of, for_items, improve, joining_gains, search, shaped
 from peermap.clusterers.settling import BREACH_PRICE, Problem
 from peermap.core.protocols import UNPLACED, Floats, Labels
@@ -15,9 +16,16 @@ MOST_ROUNDS = 10
 GROUPS_FOR_EACH_MULTIPLE = 3
 LARGEST_MULTIPLE = 15
 MULTIPLE_ABOVE = 40
+MULTIPLE_BELOW = 45  # for each division of a parent
+# A slip in the level that is formed first tips all the others. Up to this many groups, a search
+# nearly always finds the best.
+MOST_FIRST_GROUPS = 30
+MOST_CHILDREN = 8  # on average; to share out more among the parents, one by one, is slow
 # Faint groups are no less noisy than clear ones, so for the inertia a company's fit counts as at
 # least this share of its sum of squares: about what large US companies have in ten groups.
 FAINTEST_FIT = 0.15
+
+Starts = Callable[[Problem], list[Labels]]  # settled groupings, the best first
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,32 +48,46 @@ class Hierarchy:
     def has_earlier(self, level: int) -> bool:
         return 0 <= self.earlier[level].max() < self.counts[level]
 
-    def fit(self, starts: Sequence[Labels], tries: int, seed: int) -> Labels:
-        """Search from the earlier groups or, lacking those, from `starts` for the finest level."""
+    def fit(self, starts: Starts, tries: int, seed: int) -> Labels:
+        """Search from the earlier groups or, lacking those, from `starts`."""
         random = np.random.default_rng(seed)
         levels = range(len(self.counts))
         problems = [self._for_companies(level) for level in levels]
         labels: Labels = np.empty(self.earlier.shape, dtype=np.int64)
-        for level in reversed(levels):
+        n_open = len(levels)
+        if not self.has_earlier(-1):
+            finer = self._first_and_finer(problems, starts, tries, random)
+            n_open -= len(finer)
+            labels[n_open:] = finer
+        for level in reversed(range(n_open)):
             items = self._items(labels, level)
             problem = for_items(problems[level], items)
             if self.has_earlier(level):
                 groups = _as_before(problem, items, self.earlier[level])
-            elif level == levels[-1]:
-                groups = _combined(problem, starts, self._tries(level, tries), random)
             else:
                 groups = np.full(len(problem.sizes), UNPLACED)
                 improve(problem, groups)
                 search(problem, groups, self._tries(level, tries), random)
             labels[level] = groups[items]
 
-        # Earlier groups have had no search yet, and get it in the first round.
-        first_tries = [self._tries(level, tries) * self.has_earlier(level) for level in levels]
+        # Earlier groups have had no search yet. New ones give way only to a clear gain, as earlier
+        # ones do, since a slight gain is as likely to come of a slight change in the data.
+        owed_tries = [0] * len(levels)
+        held = labels.copy()
+        for level in filter(self.has_earlier, levels):
+            owed_tries[level] = self._tries(level, tries)
+            held[level] = self.earlier[level]
+        return replace(self, earlier=held)._improved(labels, owed_tries, random)
+
+    def _improved(self, labels: Labels, tries: list[int], random: np.random.Generator) -> Labels:
+        """Improve the levels in turn while their summed fit gains, the first time with `tries`."""
+        levels = range(len(self.counts))
+        problems = [self._for_companies(level) for level in levels]
         fit = _summed_fit(problems, labels)
         for number in range(MOST_ROUNDS):
             fit_before = fit
             for level in reversed(levels):
-                level_tries = first_tries[level] if number == 0 else 0
+                level_tries = tries[level] if number == 0 else 0
                 trial = self._regrouped(problems, labels, level, level_tries, random)
                 if (trial_fit := _summed_fit(problems, trial)) > fit:
                     labels = trial
@@ -74,10 +96,47 @@ class Hierarchy:
                 break
         return labels
 
+    def _first_and_finer(
+        self, problems: list[Problem], starts: Starts, tries: int, random: np.random.Generator
+    ) -> list[Labels]:
+        """The level that is formed from the companies, and those that come of dividing it."""
+        first = self._first_level()
+        while True:
+            problem = problems[first]
+            # Combining starts is worth its time where a slip would tip other levels.
+            settled = starts(problem) if len(problems) > 1 else starts(problem)[:1]
+            formed = [_combined(problem, settled, self._first_tries(first, tries), random)]
+            for finer in problems[first + 1 :]:
+                groups = divide(finer, formed[-1], tries * MULTIPLE_BELOW, random)
+                if groups is None:
+                    break
+                formed.append(groups)
+            else:
+                return formed
+            first += 1  # a finer level's bounds could not be met within these groups
+
+    def _first_level(self) -> int:
+        level = len(self.counts) - 1
+        if any(map(self.has_earlier, range(level))):
+            return level
+        while level > 0 and self.counts[level] > MOST_FIRST_GROUPS:
+            if self.counts[level] > MOST_CHILDREN * self.counts[level - 1]:
+                break
+            level -= 1
+        return level
+
+    def _first_tries(self, level: int, tries: int) -> int:
+        if len(self.counts) > 1 and self.counts[level] <= MOST_FIRST_GROUPS:
+            return tries * (1 + self.counts[level])
+        return self._company_tries(level, tries)
+
+    def _company_tries(self, level: int, tries: int) -> int:
+        return tries * min(1 + self.counts[level] // GROUPS_FOR_EACH_MULTIPLE, LARGEST_MULTIPLE)
+
     def _tries(self, level: int, tries: int) -> int:
         if level < len(self.counts) - 1:
             return tries * MULTIPLE_ABOVE
-        return tries * min(1 + self.counts[level] // GROUPS_FOR_EACH_MULTIPLE, LARGEST_MULTIPLE)
+        return self._company_tries(level, tries)
 
     def _items(self, labels: Labels, level: int) -> Labels:
         """What each company moves with at a level: its finer group, or at the finest, itself."""
