@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 import peermap
 from tests.valuation.accounts import simulate_fundamentals
@@ -27,6 +28,7 @@ def test_value_writes_its_tables_and_shows_a_company(run):
     assert "another run" in output
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_value_takes_a_method_from_a_config_and_settings_from_flags(run):
     market = peermap.simulate_market(40, 200, 4)
     (100 * (1 + market.returns).cumprod()).to_csv("prices.csv")

@@ -45,10 +45,11 @@ def test_neither_class_is_valued_by_either_market_cap(market, accounts, clue):
         assert_frame_equal(*(rows.drop(columns="market_cap") for rows in own), check_exact=True)
     assert f"{OTHER} = {OWN}" in " ".join(before.notes)
     for name in (OWN, OTHER):
-        drivers, peers = before.explain(name).drivers, before.explain(name).peers
+        explanation = before.explain(name)
+        peers = explanation.peers
         assert not peers["peer"].isin([OWN, OTHER]).any()
         yields = (peers["weight"] / peers["multiple"]).groupby(peers["driver"], sort=False).sum()
-        assert np.allclose(1 / yields, drivers["multiple"])
+        assert np.allclose(1 / yields, explanation.drivers["multiple"])
 
 
 def test_a_company_is_one_peer_however_often_it_is_listed(market, accounts, valuation):

@@ -186,6 +186,7 @@ def test_notes_label_a_simulated_market_and_carry_warnings(market, accounts):
     assert repr(result).startswith("Simulated market.")
 
 
+@pytest.mark.usefixtures("unpainted")
 def test_a_run_with_another_clusterer_is_refused_the_folder(market, accounts, tmp_path):
     shared = {"drivers": "sales", "n_groups": 4, "embedder": "pca", "jobs": 1, "out": tmp_path}
     peermap.value(market.returns, accounts, clusterer=AgglomerativeClustering(), **shared)
