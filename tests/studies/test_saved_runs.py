@@ -100,4 +100,25 @@ def test_a_folder_of_format_1_still_opens_and_verifies():
 def test_a_folder_of_format_2_opens_and_verifies():
     folder = Path(__file__).with_name("format_2") / "run"
     assert "ward:TS_auto" in peermap.load_study(folder).returns
-    assert peermap.verify(folder, jobs=1).tables["agrees"].all()
+    result = peermap.verify(folder, jobs=1)
+    assert result.revised_models == ("least-variance",)
+    assert result.tables["agrees"].all()
+    assert {"returns.csv", "groups.csv", "tests.csv"} <= set(result.tables["file"])
+
+
+@pytest.mark.parametrize("factor", [1, 1.001])
+def test_with_a_revised_model_the_returns_must_still_follow_from_the_prices(factor, tmp_path):
+    folder = Path(__file__).with_name("format_2")
+    prices = pd.read_csv(folder / "prices.csv", index_col=0)
+    prices.iloc[-3] *= factor
+    prices.to_csv(tmp_path / "prices.csv")
+    tables = peermap.verify(folder / "run", tmp_path / "prices.csv", jobs=1).tables
+    assert tables.set_index("file").loc["returns.csv", "agrees"] == (factor == 1)
+
+
+def test_a_model_that_is_not_revised_is_traded_again(market, tmp_path, unpainted):
+    settings = {"method": "ward", "groups": 3, "training": 180, "validation": 40, "jobs": 1}
+    peermap.backtest(market.returns, **settings, out=tmp_path)
+    result = peermap.verify(tmp_path, market.returns, jobs=1)
+    assert result.ok and not result.revised_models
+    assert "weights.csv" in set(result.tables["file"])

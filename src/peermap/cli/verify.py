@@ -25,4 +25,11 @@ def verify(given: Keywords) -> None:
     if not result.ok:
         say("Not verified.")
         raise typer.Exit(1)
-    say("Verified: the tables follow from the groups and prices.")
+    if result.revised_models:
+        say(
+            f"Verified in part, since {', '.join(result.revised_models)} has been revised: the "
+            "returns of TS_auto follow from its saved weights and the prices, and the tests from "
+            "the saved returns. The peermap that made the study can check the rest."
+        )
+    else:
+        say("Verified: the tables follow from the groups and prices.")

@@ -83,6 +83,11 @@ class Plugin:
         return tuple(getattr(self.instance, "requires", ()))
 
     @property
+    def revision(self) -> int:
+        """Rises when a portfolio model starts to give other weights for the same settings."""
+        return int(getattr(self.instance, "revision", 1))
+
+    @property
     def chooses_count(self) -> bool:
         """Whether a clusterer can choose its own number of groups."""
         return hasattr(self.instance, "find_groups")

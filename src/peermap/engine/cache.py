@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import uuid
 import zipfile
 from contextlib import suppress
@@ -74,10 +75,11 @@ class Cache:
     def trim(self) -> None:
         """Delete the least recently used entries until the rest fit."""
         with suppress(OSError):  # another run may be trimming too
-            entries = [(path.stat(), path) for path in self.folder.glob("*.npz")]
+            files = [file for file in os.scandir(self.folder) if file.name.endswith(".npz")]
+            entries = [(file.stat(), file) for file in files]
             entries.sort(key=lambda entry: entry[0].st_mtime_ns, reverse=True)
             total = 0
-            for stat, path in entries:
+            for stat, file in entries:
                 total += stat.st_size
                 if total > self.max_bytes:
-                    path.unlink(missing_ok=True)
+                    Path(file).unlink(missing_ok=True)

@@ -69,7 +69,8 @@ def _merge(
             _store(cache, key, answer)
         yield answer
     next(fresh, None)  # ends the progress bar
-    cache.trim()
+    if any(answer is None for answer in recalled):
+        cache.trim()
 
 
 def _recall(cache: Cache, key: str | None, kind: type[Answer]) -> Answer | None:

@@ -100,7 +100,7 @@ def decide_each(
             task.remember(cache, result)
         finished.append(result)
         if len(finished) == len(folds) * len(grid.embedders):
-            if cache:
+            if cache and missing:
                 cache.trim()
             yield _decision(folds[-1].features.index, grid, finished)
             folds = next(unfinished, ())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Real
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,8 @@ class LeastVariance:
 
     max_weight: float | None = None
     charge: float = 0.1
+    # Raise this whenever a change here or in the group model changes the weights.
+    revision: ClassVar[int] = 2
 
     def __post_init__(self) -> None:
         cap = self.max_weight

@@ -133,6 +133,7 @@ def _describe_plugin(plugin: Plugin) -> dict[str, object]:
         "name": plugin.name,
         "settings": dict(plugin.settings),
         "origin": plugin.origin,
+        "revision": plugin.revision,
     }
 
 

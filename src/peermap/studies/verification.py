@@ -1,6 +1,6 @@
 """Recomputing a saved study from its groups and the prices, with no map or clustering."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ from peermap.core.plugin import Plugin
 from peermap.data.panel import Panel
 from peermap.engine.market import Market
 from peermap.engine.terms import TradingTerms
-from peermap.engine.workers import Workers
+from peermap.engine.workers import THIS_PROCESS, Workers
 from peermap.runs.run import Run
 from peermap.runs.tables import read_csv
+from peermap.statistics.roles import AUTO
 from peermap.studies.ledger import Ledger, tabulate, trade_variants
 from peermap.studies.result import Study
 from peermap.studies.storage import TABLES, TESTS
@@ -26,29 +27,67 @@ TOLERANCE = 1e-6
 DERIVED = ("subperiods", "alphas", "confidence_set")
 
 
+@dataclass(frozen=True, eq=False)
+class _SavedWeights:
+    """A model of companies that trades to the weights which a study held on the next day."""
+
+    weights: pd.DataFrame
+
+    def allocate(self, returns: pd.DataFrame, groups: pd.Series, **_: object) -> pd.Series:
+        next_day = self.weights.index.searchsorted(returns.index[-1], side="right")
+        return self.weights.iloc[next_day][returns.columns]
+
+
 def compare_tables(
     study: Study, panel: Panel, models: list[Plugin], workers: Workers
 ) -> pd.DataFrame:
     """Trade the groups again: each ``file``, its ``difference`` and whether it ``agrees``."""
-    record = study.record
-    companies = study.weights.columns
-    dates = record.risk_free.index
-    first_seed = study.manifest["settings"]["seed"]
     ledgers = _reopen_ledgers(study, panel, models)
     ledger = ledgers[0]
-    workers = Run({}, models, None).begin(workers, verification_work(record, ledgers))
+    workers = Run({}, models, None).begin(workers, verification_work(study.record, ledgers))
     outcomes = {
         seed: trade_variants(ledgers, strategies, seed, workers)
-        for seed, strategies in record.labels.items()
+        for seed, strategies in study.record.labels.items()
     }
-    again = tabulate(outcomes, dates[ledger.test_rows], companies, list(ledger.save_weights))
-    again["groups"] = groups_table(record.labels[first_seed], dates[record.starts], companies)
+    test_dates = study.record.risk_free.index[ledger.test_rows]
+    again = tabulate(outcomes, test_dates, study.weights.columns, list(ledger.save_weights))
     differences = {}
     for field, table in again.items():
         file, _, _ = TABLES[field]
         differences[file] = _difference(getattr(study, field), table)
-    verdict = ledger.verdict(again, study.selections, first_seed)
-    differences[TESTS] = _difference(study.verdict.tests, verdict.tests)
+    return _agreement(differences | _later_differences(study, ledger, again))
+
+
+def compare_without_model(study: Study, panel: Panel, models: list[Plugin]) -> pd.DataFrame:
+    """As `compare_tables`, where a model no longer gives the weights that it gave the study.
+
+    Only the row whose weights are saved can be traded again. The other rows' returns are taken as
+    they stand.
+    """
+    first, *_ = _reopen_ledgers(study, panel, models)
+    ledger = replace(first, model=Plugin("model", "saved weights", _SavedWeights(study.weights)))
+    seed = study.manifest["settings"]["seed"]
+    name = ledger.variant.row_name(AUTO)
+    outcome = trade_variants([ledger], {name: study.record.labels[seed][name]}, seed, THIS_PROCESS)
+    returns = study.returns.assign(**{name: outcome[name].returns})
+    tables = {"returns": returns, "table": study.table, "trading": study.trading}
+    differences = {"returns.csv": _difference(study.returns, returns)}
+    return _agreement(differences | _later_differences(study, ledger, tables))
+
+
+def _later_differences(
+    study: Study, ledger: Ledger, again: dict[str, pd.DataFrame]
+) -> dict[str, float]:
+    """By file, for the groups, and for what follows from the tables that were made `again`."""
+    record = study.record
+    seed = study.manifest["settings"]["seed"]
+    starts = record.risk_free.index[record.starts]
+    groups = groups_table(record.labels[seed], starts, study.weights.columns)
+    verdict = ledger.verdict(again, study.selections, seed)
+    differences = {
+        "groups.csv": _difference(study.groups, groups),
+        TESTS: _difference(study.verdict.tests, verdict.tests),
+    }
     derived = replace(study, table=again["table"], returns=again["returns"]).tables()
     for name in DERIVED:
         if study.folder is not None and (study.folder / f"{name}.csv").is_file():
@@ -56,6 +95,10 @@ def compare_tables(
             days = derived[name].select_dtypes("datetime").columns
             saved = read_csv(study.folder / f"{name}.csv", list(text), list(days))
             differences[f"{name}.csv"] = _difference(saved, derived[name])
+    return differences
+
+
+def _agreement(differences: dict[str, float]) -> pd.DataFrame:
     tables = pd.DataFrame(differences.items(), columns=["file", "difference"])
     return tables.assign(agrees=tables["difference"] <= TOLERANCE)
 

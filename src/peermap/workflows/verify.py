@@ -13,7 +13,7 @@ from peermap.engine.workers import Workers
 from peermap.registry import PluginFactory, make
 from peermap.runs.folder import Manifest
 from peermap.studies.storage import changed_files, read_study
-from peermap.studies.verification import compare_tables
+from peermap.studies.verification import compare_tables, compare_without_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,9 @@ class Verification:
         Whether the returns have the hash that the study recorded.
     changed_files
         Files that are no longer, byte for byte, as the study wrote them.
+    revised_models
+        The study's models that have since been revised. If there are any, only ``TS_auto`` was
+        traded again, from its saved weights, and `tables` lacks those that need the models.
 
     Examples
     --------
@@ -42,6 +45,7 @@ class Verification:
     tables: pd.DataFrame
     same_data: bool
     changed_files: list[str]
+    revised_models: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -88,8 +92,15 @@ def verify(
     folder = Path(folder).expanduser()
     study = read_study(folder)
     panel = _read_prices(folder, study.manifest, prices)
+    models = _make_models(study.manifest, model)
+    revised = _revised(study.manifest, models)
+    if revised:
+        tables = compare_without_model(study, panel, models)
+    else:
+        tables = compare_tables(study, panel, models, Workers(jobs))
     return Verification(
-        tables=compare_tables(study, panel, _make_models(study.manifest, model), Workers(jobs)),
+        tables=tables,
+        revised_models=revised,
         same_data=panel.digest == study.manifest["data"]["sha256"],
         changed_files=changed_files(folder, study.manifest),
     )
@@ -114,6 +125,13 @@ def _read_prices(folder: Path, manifest: Manifest, prices: ReturnsSource | None)
         raise InputError(
             f"Cannot read the study's prices again ({error}) Name them: peermap verify RUN PRICES"
         ) from None
+
+
+def _revised(manifest: Manifest, models: list[Plugin]) -> tuple[str, ...]:
+    used = [plugin for plugin in manifest["plugins"] if plugin["kind"] == "model"]
+    revisions = {plugin["name"]: plugin.get("revision", 1) for plugin in used}
+    known = [model for model in models if model.name in revisions]
+    return tuple(model.name for model in known if model.revision != revisions[model.name])
 
 
 def _make_models(manifest: Manifest, given: PluginSpecs | None) -> list[Plugin]:
