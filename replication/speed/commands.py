@@ -8,6 +8,7 @@ loaded. `markets.py` says how the prices are grown to a size.
 """
 
 import argparse
+import os
 import signal
 import statistics
 import subprocess
@@ -26,6 +27,7 @@ import pandas as pd
 import psutil
 
 import peermap
+from peermap.core.paths import cache_folder
 from peermap.engine import duration
 from replication.speed.markets import DAYS, write_market
 from replication.speed.measuring import results_folder, save
@@ -118,6 +120,20 @@ def run_command(line: str) -> None:
 
 
 @contextmanager
+def no_kept_groups() -> Iterator[None]:
+    """A cache that holds the public sets and nothing else."""
+    downloads = cache_folder() / "data"
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, PEERMAP_CACHE=empty):
+        Path(empty, "data").symlink_to(downloads)
+        yield
+
+
+def run_afresh(line: str) -> None:
+    with no_kept_groups():
+        run_command(line)
+
+
+@contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     def stop(*_: object) -> None:
         raise OutOfTime
@@ -163,11 +179,12 @@ def measure_case(case: Case, jobs: int | None, limit: float) -> Figures:
         flags = f" --jobs {jobs}"
     figures: Figures = {}
     if case.line is not None:
-        figures |= measure("command", partial(run_command, case.line + flags), limit)
+        figures |= measure("command", partial(run_afresh, case.line + flags), limit)
     # If every run counts as long, each says what it expects.
     with mock.patch.object(duration, "LONG_RUN", 0), warnings.catch_warnings(record=True) as said:
         warnings.simplefilter("always", peermap.LongRunWarning)
-        figures |= measure("call", partial(case.call, **keywords), limit)
+        with no_kept_groups():
+            figures |= measure("call", partial(case.call, **keywords), limit)
     estimates = [each.message for each in said if each.category is peermap.LongRunWarning]
     if estimates:
         figures["expected"] = estimates[0].seconds
@@ -209,8 +226,10 @@ def measure_start_up(limit: float) -> dict[str, object]:
     as_a_file = f"{public.prices} --industries {public.industries}"
     work = {
         "python": partial(run_python, "-c", "import pandas, numba"),
-        "peers AAPL sp500": partial(run_command, "peers AAPL sp500"),
-        "the same from a file": partial(run_command, f"peers AAPL {as_a_file}"),
+        "peers, first question": partial(run_afresh, "peers AAPL sp500"),
+        "peers, later questions": partial(run_command, "peers AAPL sp500"),
+        "from a file, first question": partial(run_afresh, f"peers AAPL {as_a_file}"),
+        "from a file, later questions": partial(run_command, f"peers AAPL {as_a_file}"),
         "--help": partial(run_command, "--help"),
     }
     for once in work.values():  # compiles, and screens the public set

@@ -10,7 +10,6 @@ NEVER = {
     "distributed",
     "filelock",
     "jinja2",
-    "joblib",
     "matplotlib",
     "openTSNE",
     "osqp",
@@ -27,8 +26,8 @@ NEVER = {
 }
 # One process runs them in turn, so each may load all that the one before it did.
 NOT_LOADED_BY = {
-    "--help": NEVER | {"numba", "scipy", "numpy", "pandas"},
-    "check returns.csv": NEVER | {"numba", "scipy"},
+    "--help": NEVER | {"joblib", "numba", "scipy", "numpy", "pandas"},
+    "check returns.csv": NEVER | {"joblib", "numba", "scipy"},
     "peers SIM00007 returns.csv": NEVER,
 }
 SCRIPT = """

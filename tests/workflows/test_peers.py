@@ -4,6 +4,7 @@ import pytest
 
 import peermap
 from peermap import InputError, peers
+from peermap.grouping import fitting
 
 MARKET = peermap.simulate_market(40, 500, 4, sector_strength=1.5)
 RETURNS, SECTORS = MARKET.returns, MARKET.sectors
@@ -18,6 +19,25 @@ def test_a_twin_comes_first_and_then_the_sector():
     assert (SECTORS[table["company"][1:10]] == SECTORS[FIRST]).all()
     assert table["same_group"].tolist() == [True] * 10 + [False]
     assert table["similarity"].is_monotonic_decreasing
+
+
+def test_a_later_question_reuses_the_groups_of_the_same_returns_only(monkeypatch):
+    formed = []
+    form_levels = fitting.form_levels
+
+    def spy(*arguments):
+        formed.append(1)
+        return form_levels(*arguments)
+
+    monkeypatch.setattr(fitting, "form_levels", spy)
+    first = peers(RETURNS[:-7], FIRST)
+    peers(RETURNS[:-7], RETURNS.columns[1])
+    pd.testing.assert_frame_equal(peers(RETURNS[:-7], FIRST), first)
+    assert len(formed) == 1
+    peers(RETURNS[:-8], FIRST)
+    peers(RETURNS[:-7], FIRST, seed=1)
+    peers(RETURNS[:-7], FIRST, n_groups=3)
+    assert len(formed) == 4
 
 
 def test_features_alone_rank_by_distance():

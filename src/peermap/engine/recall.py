@@ -8,6 +8,7 @@ import numpy as np
 
 from peermap.core.plugin import Plugin
 from peermap.engine.cache import Cache, content_key
+from peermap.engine.candidates import Grid
 from peermap.engine.workers import Workers
 
 
@@ -32,7 +33,7 @@ def recall_or_run(
     workers: Workers,
     cache: Cache | None,
 ) -> Iterator[Answer]:
-    """As `Workers.map`, for a function that is given a plugin and answers with a `kind`."""
+    """As `Workers.map`, for a function of plugins or a grid that answers with a `kind`."""
     if cache is None:
         return workers.map(function, tasks, len(tasks), title)
     keys = task_keys(function, tasks)
@@ -49,7 +50,7 @@ def task_keys(function: Callable, tasks: Sequence[tuple]) -> list[str | None]:
     digests: dict[int, str] = {}  # tasks share their large arguments
     keys: list[str | None] = []
     for task in tasks:
-        plugins = [argument for argument in task if isinstance(argument, Plugin)]
+        plugins = [plugin for argument in task for plugin in _plugins_in(argument)]
         if not plugins or not all(plugin.is_self_contained for plugin in plugins):
             keys.append(None)
             continue
@@ -58,6 +59,12 @@ def task_keys(function: Callable, tasks: Sequence[tuple]) -> list[str | None]:
                 digests[id(argument)] = joblib.hash(argument, "sha1")
         keys.append(content_key(function.__name__, *(digests[id(each)] for each in task)))
     return keys
+
+
+def _plugins_in(argument: object) -> tuple[Plugin, ...]:
+    if isinstance(argument, Grid):
+        return argument.embedders + argument.clusterers
+    return (argument,) if isinstance(argument, Plugin) else ()
 
 
 def _merge(

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from peermap.core.errors import InputError
-from peermap.core.protocols import UNPLACED
+from peermap.core.protocols import UNPLACED, Labels
 from peermap.data.dataset import Dataset
 from peermap.data.notes import listed
+from peermap.engine.cache import Cache
 from peermap.engine.candidates import Grid
+from peermap.engine.recall import Arrays, recall_or_run
 from peermap.engine.selection import Decision
-from peermap.engine.workers import Workers
+from peermap.engine.workers import THIS_PROCESS, Workers
 from peermap.grouping import fitting
 from peermap.grouping.closeness import centres
 from peermap.grouping.codes import Coding, as_fitted, give_codes, group_numbers, level_names
@@ -72,6 +74,8 @@ class Classifier:
         Whether earlier groups are updated, as opposed to only lending their codes.
     names
         The user's own names by code. An empty one takes back an earlier name.
+    cache
+        Where groups are kept for the next run, if anywhere.
     """
 
     method: Method
@@ -82,6 +86,7 @@ class Classifier:
     bounds: tuple[Bounds, ...] = (UNBOUNDED,)
     steady: bool = False
     names: Mapping[str, str] = field(default_factory=dict)
+    cache: Cache | None = None
 
     def points(self, dataset: Dataset) -> Points:
         """What is clustered on the dataset's date."""
@@ -181,8 +186,10 @@ class Classifier:
                     earlier[row] = pd.factorize(before.reindex(companies))[0]
                 else:
                     notes.append(f"No earlier level had {count} groups, so these start afresh.")
-        [labels] = fitting.form_levels(points, grid, self.seed, [shape], earlier)
-        return pd.DataFrame(labels.T, companies, level_names(len(labels))), notes, decision
+        task = (points, grid, self.seed, shape, earlier)
+        [formed] = recall_or_run(_form_levels, _Formed, [task], "", THIS_PROCESS, self.cache)
+        levels = pd.DataFrame(formed.labels.T, companies, level_names(len(shape.counts)))
+        return levels, notes, decision
 
     def _choose(self, dataset: Dataset, points: Points) -> tuple[Grid, Decision | None]:
         """The grid of one embedder, clusterer and finest count; chosen, if there are several."""
@@ -224,6 +231,16 @@ class Classifier:
             names[coding.heirs.get(fitted, fitted)] = name
         in_use = set(coding.levels.to_numpy().flat)
         return {code: name for code, name in names.items() if name and code in in_use}
+
+
+@dataclass(frozen=True)
+class _Formed(Arrays):
+    labels: Labels
+
+
+def _form_levels(points: Points, grid: Grid, seed: int, shape: Shape, earlier: Labels) -> _Formed:
+    [labels] = fitting.form_levels(points, grid, seed, [shape], earlier)
+    return _Formed(labels=labels, causes=[])
 
 
 def _code_names(

@@ -23,6 +23,7 @@ from peermap.data.corrections import Corrections
 from peermap.data.dataset import read_dataset
 from peermap.data.industries import Industries
 from peermap.data.panel import ReturnsSource
+from peermap.engine.cache import Cache
 from peermap.engine.workers import Workers
 from peermap.grouping.classifier import Classifier, short_history_notes
 from peermap.grouping.fitting import latest_points, training_rows, without_excluded
@@ -137,7 +138,10 @@ def peers(
 
     with start_run("peers", dataset, settings, chosen.plugins, out) as run:
         workers = run.begin(workers, classification_work(chosen, len(points.table)))
-        classifier = Classifier(method=chosen, training=training, seed=seed, workers=workers)
+        # One question tends to follow another, and every company's peers come from the same groups.
+        classifier = Classifier(
+            method=chosen, training=training, seed=seed, workers=workers, cache=Cache().results
+        )
         grouped = classifier.group(dataset, points)
         groups = grouped.groups
         ranked = {one: rank_peers(kept, groups, one, n) for one in companies}
