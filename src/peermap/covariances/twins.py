@@ -86,11 +86,11 @@ def _are_alike(deviations: Floats) -> Flags:
     lengths = np.linalg.norm(scaled, axis=0)
     scaled /= np.where(lengths > 0, lengths, 1)
     products = scaled.T @ scaled
-    are_alike = (products > TWIN_CORRELATION) & (len(scaled) >= FEWEST_SHARED_ROWS)
+    are_alike: Flags = (products > TWIN_CORRELATION) & (len(scaled) >= FEWEST_SHARED_ROWS)
 
     # Where one has a gap, the other's length must leave those days out.
     known = np.isfinite(deviations).astype(np.float32)
-    ragged = ~known.all(axis=0)
+    ragged = np.flatnonzero(~known.all(axis=0))
     squares = np.square(scaled)
     shared_lengths = np.sqrt((squares[:, ragged].T @ known) * (known[:, ragged].T @ squares))
     is_measured = known[:, ragged].T @ known >= FEWEST_SHARED_ROWS

@@ -36,8 +36,8 @@ def walk_forward(
     groupings = []
     for past in map(dataset.until, dates):
         points = classifier.points(past)
-        classified = classifier.classify(past, points)
-        groupings.append(classified.groups)
+        grouped = classifier.group(past, points)
+        groupings.append(grouped.groups)
 
     tasks = (
         (Formation.of(past, settings.formation), groups, settings)
@@ -63,8 +63,8 @@ def walk_forward(
         pair_selections=compare_selections(pairs),
         forecasts=compare_forecasts(by_refit),
         forecasts_by_refit=by_refit,
-        all_groups=classified.groups,
-        group_names=classified.names,
+        all_groups=grouped.groups,
+        group_names=grouped.names,
         latest=latest,
         notes=tuple(notes),
     )
