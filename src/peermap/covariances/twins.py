@@ -64,7 +64,7 @@ def find_twins(deviations: Floats) -> Twins:
     original_of = np.arange(n_companies)
     slopes = np.ones(n_companies)
     error_shares = np.zeros(n_companies)
-    is_free = are_alike.any(axis=0)
+    is_free = are_alike.sum(axis=0) > 0
     for original in np.argsort(np.isnan(deviations).sum(axis=0), kind="stable"):
         if not is_free[original]:
             continue
@@ -86,7 +86,7 @@ def _are_alike(deviations: Floats) -> Flags:
     lengths = np.linalg.norm(scaled, axis=0)
     scaled /= np.where(lengths > 0, lengths, 1)
     products = scaled.T @ scaled
-    are_alike: Flags = (products > TWIN_CORRELATION) & (len(scaled) >= FEWEST_SHARED_ROWS)
+    are_alike = (products > TWIN_CORRELATION) & (len(scaled) >= FEWEST_SHARED_ROWS)
 
     # Where one has a gap, the other's length must leave those days out.
     known = np.isfinite(deviations).astype(np.float32)
