@@ -56,7 +56,7 @@ class Hierarchy:
         labels: Labels = np.empty(self.earlier.shape, dtype=np.int64)
         n_open = len(levels)
         if not self.has_earlier(-1):
-            finer = self._first_and_finer(problems, starts, tries, random)
+            finer = self._first_and_finer(problems, self._first_level(), starts, tries, random)
             n_open -= len(finer)
             labels[n_open:] = finer
         for level in reversed(range(n_open)):
@@ -97,25 +97,27 @@ class Hierarchy:
         return labels
 
     def _first_and_finer(
-        self, problems: list[Problem], starts: Starts, tries: int, random: np.random.Generator
+        self,
+        problems: list[Problem],
+        first: int,
+        starts: Starts,
+        tries: int,
+        random: np.random.Generator,
     ) -> list[Labels]:
-        """The level that is formed from the companies, and those that come of dividing it."""
-        first = self._first_level()
-        while True:
-            problem = problems[first]
-            # Combining starts is worth its time where a slip would tip other levels.
-            settled = starts(problem) if len(problems) > 1 else starts(problem)[:1]
-            formed = [_combined(problem, settled, self._first_tries(first, tries), random)]
-            for finer in problems[first + 1 :]:
-                groups = divide(finer, formed[-1], tries * MULTIPLE_BELOW, random)
-                if groups is None:
-                    break
-                formed.append(groups)
-            else:
-                return formed
-            first += 1  # a finer level's bounds could not be met within these groups
+        """The `first` level, formed from the companies, and those that come of dividing it."""
+        settled = starts(problems[first])
+        if len(problems) == 1:  # combining starts pays only where a slip would tip other levels
+            settled = settled[:1]
+        formed = [_combined(problems[first], settled, self._first_tries(first, tries), random)]
+        for problem in problems[first + 1 :]:
+            groups = divide(problem, formed[-1], tries * MULTIPLE_BELOW, random)
+            if groups is None:  # its bounds cannot be met within these groups
+                return self._first_and_finer(problems, first + 1, starts, tries, random)
+            formed.append(groups)
+        return formed
 
     def _first_level(self) -> int:
+        """The finest level that a search can be sure of, unless a coarser one carries on."""
         level = len(self.counts) - 1
         if any(map(self.has_earlier, range(level))):
             return level
