@@ -37,7 +37,7 @@ def divide(
         return divided(parent, counts[parent] + 1)[0] - divided(parent, counts[parent])[0]
 
     while counts.sum() < n_groups:
-        counts[max(np.flatnonzero(counts < most), key=gain)] += 1
+        counts[max(np.flatnonzero(counts < most).tolist(), key=gain)] += 1
     labels = np.empty_like(parents)
     for parent, family in enumerate(families):
         labels[family] = counts[:parent].sum() + divided(parent, counts[parent])[1]

@@ -1,5 +1,7 @@
 """The search behind `Comovement`: its problems, and the tries that `settling` carries out."""
 
+from copy import deepcopy
+
 import numpy as np
 
 from peermap.clusterers.settling import (
@@ -76,7 +78,7 @@ def search(problem: Problem, labels: Labels, tries: int, random: np.random.Gener
         slack=slack * problem.scale / problem.sizes.sum(),
     )
     kept = _with_offers(problem, labels.copy())
-    trial = Sums(*map(np.copy, kept))
+    trial = deepcopy(kept)
     refound(problem, kept, trial, plan, labels, *_all_changed(problem))
 
 
@@ -108,8 +110,8 @@ def for_items(companies: Problem, items: Labels) -> Problem:
     return companies._replace(
         between=between,
         within=within,
-        squares=np.bincount(items, companies.squares),
-        sizes=np.bincount(items, companies.sizes),
+        squares=np.bincount(items, companies.squares).astype(float),
+        sizes=np.bincount(items, companies.sizes).astype(float),
         bonus=np.ascontiguousarray(_row_totals(companies.bonus.T, items, n_items).T),
     )
 

@@ -17,9 +17,10 @@ GROUPS_FOR_EACH_MULTIPLE = 3
 LARGEST_MULTIPLE = 15
 MULTIPLE_ABOVE = 40
 MULTIPLE_BELOW = 45  # for each division of a parent
-# A slip in the level that is formed first tips all the others. Up to this many groups, a search
-# nearly always finds the best.
+# A slip in the level that is formed first tips all the others. Up to this many groups, a long
+# search usually finds the best.
 MOST_FIRST_GROUPS = 30
+FIRST_MULTIPLE_A_GROUP = 2.5
 MOST_CHILDREN = 8  # on average; to share out more among the parents, one by one, is slow
 # Faint groups are no less noisy than clear ones, so for the inertia a company's fit counts as at
 # least this share of its sum of squares: about what large US companies have in ten groups.
@@ -117,7 +118,7 @@ class Hierarchy:
         return formed
 
     def _first_level(self) -> int:
-        """The finest level that a search can be sure of, unless a coarser one carries on."""
+        """The finest level that is easy to search, unless a coarser one carries on."""
         level = len(self.counts) - 1
         if any(map(self.has_earlier, range(level))):
             return level
@@ -129,7 +130,7 @@ class Hierarchy:
 
     def _first_tries(self, level: int, tries: int) -> int:
         if len(self.counts) > 1 and self.counts[level] <= MOST_FIRST_GROUPS:
-            return tries * (1 + self.counts[level])
+            return int(tries * FIRST_MULTIPLE_A_GROUP * (1 + self.counts[level]))
         return self._company_tries(level, tries)
 
     def _company_tries(self, level: int, tries: int) -> int:

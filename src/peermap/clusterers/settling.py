@@ -196,7 +196,7 @@ def settle(
 
 @kernel()
 def make_offers(
-    problem: Problem, sums: Sums, changed_in: Labels, sweep: int, best_offers: Floats
+    problem: Problem, sums: Sums, changed_in: Labels, sweep: int | np.int64, best_offers: Floats
 ) -> None:
     """Renew the offers of the groups that changed in a sweep, and note each item's best of them."""
     _, within, item_squares, weights, bonus, smallest, largest, scale = problem
