@@ -64,10 +64,10 @@ def run(command, folder):
 
 
 def tidy(output):
-    """Drop progress bars and padding, and wrap sentences. Tables are indented, and stay whole."""
+    """Drop signs of progress and padding, and wrap sentences. Tables are indented, and stay whole."""
     lines = []
     for line in output.splitlines():
-        if PROGRESS_BAR in line:
+        if PROGRESS_BAR in line or line.startswith("Compiling"):
             continue
         if line.startswith(" "):
             lines.append(line.rstrip())

@@ -110,7 +110,8 @@ def test_a_heavy_day_is_named():
 @pytest.mark.parametrize(
     ("correlations", "words"),
     [
-        ([0.4, 0.5, 0.45], "scores do predict"),
+        ([0.4, 0.5, 0.45, 0.4, 0.5], "scores do predict"),
+        ([1.0, 1.0, 1.0], "(p = 0.125 over refits)"),  # two candidates, in order three times
         ([0.9, -0.3, 0.3], "are not shown to predict"),
         ([0.9], "too few refits"),
     ],

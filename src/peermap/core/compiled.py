@@ -28,7 +28,7 @@ class _FirstCompiling(event.Listener):
         if is_ours and not self.has_begun:
             self.has_begun = True
             logging.getLogger("peermap").info(
-                "Compiling for this processor. It takes some seconds, and is done only once."
+                "Compiling for this processor, which takes some seconds. Each part is done once."
             )
 
     def on_end(self, compiling: event.Event) -> None:

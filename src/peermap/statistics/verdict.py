@@ -197,7 +197,10 @@ def _validation_figures(selections: pd.DataFrame, dates: pd.Index) -> dict[str, 
     if len(refits) > 1:
         degrees = len(refits) - 1
         error = np.sqrt(_mean_by_days((refits - correlation) ** 2, days) / degrees)
-        figures["rank_correlation_pvalue"] = stdtr(degrees, -studentised(correlation, error))
+        pvalue = stdtr(degrees, -studentised(correlation, error))
+        # Few candidates give equal correlations, and so no spread. By chance, every refit's sign is
+        # positive this often.
+        figures["rank_correlation_pvalue"] = max(pvalue, 0.5 ** len(refits))
     return figures
 
 

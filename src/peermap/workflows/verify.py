@@ -7,6 +7,7 @@ import pandas as pd
 
 from peermap.core.errors import InputError
 from peermap.core.plugin import OWN_OBJECT, Plugin
+from peermap.core.threads import one_thread
 from peermap.core.types import PathName, PluginSpecs
 from peermap.data.panel import Panel, ReturnsSource, read_panel
 from peermap.engine.workers import Workers
@@ -94,10 +95,11 @@ def verify(
     panel = _read_prices(folder, study.manifest, prices)
     models = _make_models(study.manifest, model)
     revised = _revised(study.manifest, models)
-    if revised:
-        tables = compare_without_model(study, panel, models)
-    else:
-        tables = compare_tables(study, panel, models, Workers(jobs))
+    with one_thread():  # as in the study
+        if revised:
+            tables = compare_without_model(study, panel, models)
+        else:
+            tables = compare_tables(study, panel, models, Workers(jobs))
     return Verification(
         tables=tables,
         revised_models=revised,
