@@ -18,10 +18,8 @@ from peermap.engine.candidates import Fold, Grid, score_groupings
 from peermap.engine.recall import Arrays, recall_or_run
 from peermap.engine.selection import Decision, best_position, decide_each
 from peermap.studies.facts import known_on
-from peermap.studies.plan import Plan
+from peermap.studies.plan import REFITS_IN_MEMORY, Plan
 from peermap.studies.refits import Refit
-
-REFITS_IN_MEMORY = 12
 
 Item = TypeVar("Item")
 
@@ -45,7 +43,7 @@ def decide_refits(plan: Plan, seed: int, *, may_all_fail: bool = False) -> list[
         for _, group in itertools.groupby(batch, key=lambda refit: _outline(plan.grids[refit])):
             refits = list(group)
             grid = plan.grids[refits[0]]
-            problems = [refit.folds() for refit in refits]
+            problems = [plan.folds_of(refit) for refit in refits]
             decisions += decide_each(
                 problems, grid, plan.objective, seed=seed, workers=plan.workers, cache=plan.cache
             )
@@ -104,7 +102,7 @@ def select_among_shuffles(
     for batch in _in_batches(list(zip(plan.refits, decisions, strict=True))):
         tasks = []
         for refit, decision in batch:
-            folds = [fold.without_features() for fold in refit.folds()]
+            folds = [fold.without_features() for fold in plan.folds_of(refit)]
             distinct = {
                 count: decision.labels[distinct_rows(decision, count)]
                 for count in plan.grids[refit].n_groups

@@ -8,9 +8,15 @@ import operator
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from peermap.core.compiled import has_compiled
+from peermap.core.plugin import Plugin
+from peermap.engine.market import Market
+from peermap.engine.terms import TradingTerms
+from peermap.engine.walk_forward import Period, walk_forward
 from peermap.engine.workers import Workers
+from peermap.portfolios.classic import EqualWeight
 from peermap.studies.plan import Plan
 
 POINTS = np.random.default_rng(0).normal(size=(30, 2))
@@ -26,15 +32,28 @@ def share_compiling(plans: list[Plan]) -> None:
 
 @cache
 def _compile_once(workers: Workers) -> None:
-    parts = [_k_means, _descent, _spectrum]  # the slowest first
+    parts = [_descent, _spectrum, _k_means, _trading, _starts]  # the slowest first
     list(workers.map(operator.call, zip(parts), len(parts), "Compiling"))
 
 
 def _k_means() -> None:
-    from peermap.clusterers.specc.draws import set_seed
-    from peermap.clusterers.specc.groups import cluster
+    from peermap.clusterers.specc.hartigan_wong import MAX_ROUNDS, hartigan_wong
 
-    cluster(POINTS, 2, set_seed(0))
+    hartigan_wong(POINTS, np.arange(2), MAX_ROUNDS, None)
+
+
+def _starts() -> None:
+    from peermap.clusterers.specc.draws import set_seed
+    from peermap.clusterers.specc.groups import draw_starts, unit_rows
+
+    draw_starts(unit_rows(POINTS, 2), set_seed(0))
+
+
+def _trading() -> None:
+    returns = pd.DataFrame(POINTS / 100)
+    market = Market.of(returns, pd.Series(0.0, returns.index), np.ones(POINTS.shape, dtype=bool))
+    period = Period(range(20, len(returns)), np.array([[0, 1]]))
+    walk_forward(market, [period], Plugin("model", "", EqualWeight()), TradingTerms(estimation=20))
 
 
 def _descent() -> None:

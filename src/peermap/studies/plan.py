@@ -1,17 +1,18 @@
 """Turning settings into plugins and refits, and refusing what cannot work before it starts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from peermap.core.errors import InputError, PluginError
-from peermap.core.groups import group_returns
 from peermap.core.limits import largest_perplexity
 from peermap.core.plugin import BrokenContractError, Plugin
 from peermap.core.protocols import OWN_COUNT
 from peermap.data.dataset import Dataset
 from peermap.engine.cache import Cache
-from peermap.engine.candidates import Grid
+from peermap.engine.candidates import Fold, Grid
 from peermap.engine.market import Facts
 from peermap.engine.terms import TradingTerms
 from peermap.engine.windows import Windows
@@ -24,6 +25,7 @@ from peermap.studies.settings import PAPER_GROUPS, PAPER_RESTARTS, StudySettings
 from peermap.studies.variants import Variant
 
 SHORTEST_TEST = 2
+REFITS_IN_MEMORY = 12
 RANDOM_PATHS = 100
 # A model with no batched form is called once for every path and day.
 RANDOM_PATHS_UNBATCHED = 5
@@ -61,6 +63,11 @@ class Plan:
     @property
     def refits(self) -> list[Refit]:
         return list(self.grids)
+
+    @cached_property
+    def folds_of(self) -> Callable[[Refit], list[Fold]]:
+        """`Refit.folds`, with the latest kept, since candidates and their shuffles share them."""
+        return lru_cache(REFITS_IN_MEMORY)(Refit.folds)
 
     @property
     def periods(self) -> list[range]:
@@ -232,16 +239,16 @@ def _try_model(plan: Plan) -> None:
     has_solved = False
     for refit, grid in plan.grids.items():
         rows = slice(refit.days.start - plan.terms.estimation, refit.days.start)
-        window = refit.excess_returns(rows).to_numpy()
+        window = refit.excess_returns(rows)
         n_companies = window.shape[1]
         asked = [count for count in grid.n_groups if count != OWN_COUNT] or [1]
         counts = {min(asked), max(asked)}
         if plan.settings.full_model and plan.model.is_batched:
             counts.add(n_companies)
         for count in sorted(counts):
-            labels = np.arange(n_companies)[None] % count
+            means = window.T.groupby(np.arange(n_companies) % count).mean().T
             try:
-                plan.model.weights(group_returns(window, labels, count)[0].T)
+                plan.model.weights(means.to_numpy())
                 has_solved = True
             except BrokenContractError:
                 raise
