@@ -3,8 +3,10 @@
 import numpy as np
 
 from peermap.core.plugin import Plugin
-from peermap.engine.duration import HOLDING, Work, allocation_seconds, grid_seconds
+from peermap.engine.candidates import Grid
+from peermap.engine.duration import HOLDING, Work, allocation_seconds, grid_seconds, map_seconds
 from peermap.studies.ledger import Ledger
+from peermap.studies.maps import GROUPS_OF_FIGURE, PERPLEXITIES
 from peermap.studies.plan import Plan
 from peermap.studies.result import Record
 
@@ -39,7 +41,20 @@ def study_work(plans: list[Plan], for_next_day: bool) -> Work:
             paths = _group_counts_of_paths(plan, grid.n_groups, n_companies)
             trading = trading_seconds(plan.model, n_companies, paths, n_trades, len(refit.days))
             shared += plan.settings.seeds * (choosing + reviewing + trading)
+    with_maps = [plan for plan in plans if plan.method.perplexities_used]
+    if with_maps and not for_next_day:
+        shared += _figures_seconds(with_maps[0])
     return Work(shared=shared, alone=alone, advice=ADVICE)
+
+
+def _figures_seconds(plan: Plan) -> float:
+    """The maps of Figure 1, and the groups of Figures 2 and 3."""
+    refit = plan.refits[-1]
+    grid = plan.grids[refit]
+    n_companies = len(refit.companies)
+    one_coloured = Grid(grid.embedders[:1], grid.clusterers[:1], (1,), len(GROUPS_OF_FIGURE))
+    others = (len(PERPLEXITIES) - 1) * map_seconds(grid.embedders[0], n_companies)
+    return grid_seconds(one_coloured, n_companies) + others
 
 
 def verification_work(record: Record, ledgers: list[Ledger]) -> Work:
