@@ -64,7 +64,7 @@ def run(command, folder):
 
 
 def tidy(output):
-    """Drop signs of progress and padding, and wrap sentences. Tables are indented, and stay whole."""
+    """Drop progress and padding, and wrap sentences. Tables are indented, and stay whole."""
     lines = []
     for line in output.splitlines():
         if PROGRESS_BAR in line or line.startswith("Compiling"):
