@@ -17,7 +17,14 @@ from peermap.engine.selection import Decision
 from peermap.engine.workers import THIS_PROCESS, Workers
 from peermap.grouping import fitting
 from peermap.grouping.closeness import centres
-from peermap.grouping.codes import Coding, as_fitted, give_codes, group_numbers, level_names
+from peermap.grouping.codes import (
+    Coding,
+    as_fitted,
+    give_codes,
+    group_numbers,
+    level_names,
+    names_by_number,
+)
 from peermap.grouping.confidence import confidence
 from peermap.grouping.levels import UNBOUNDED, Bounds, Shape
 from peermap.grouping.naming import name_groups
@@ -54,8 +61,7 @@ class Grouped:
     @property
     def names(self) -> pd.Series:
         """From the number of a finest group to its name."""
-        names = self.levels.iloc[:, -1].map(self.code_names)
-        return names.groupby(self.groups).first().rename("name")
+        return names_by_number(self.levels.iloc[:, -1], self.coding.issued, self.code_names)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,6 +59,11 @@ def group_numbers(codes: pd.Series, issued: Sequence[str]) -> pd.Series:
     return codes.map({code: numbers[as_fitted(code)] for code in codes.unique()}).rename("group")
 
 
+def names_by_number(codes: pd.Series, issued: Sequence[str], code_names: pd.Series) -> pd.Series:
+    """From each of one level's `group_numbers` to its name."""
+    return codes.map(code_names).groupby(group_numbers(codes, issued)).first().rename("name")
+
+
 def give_codes(
     labels: pd.DataFrame, earlier: Sequence[pd.Series | None], issued: Sequence[str]
 ) -> Coding:

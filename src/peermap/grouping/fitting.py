@@ -19,7 +19,7 @@ from peermap.data.universe import MIN_RETURNS, Universe
 from peermap.engine.candidates import Fold, Grid, score_groupings
 from peermap.engine.selection import Decision, best_position, decide_each
 from peermap.engine.windows import Windows
-from peermap.engine.workers import Workers
+from peermap.engine.workers import THIS_PROCESS, Workers
 from peermap.grouping.closeness import place_newcomers
 from peermap.grouping.levels import Shape, nested_labels
 from peermap.grouping.points import Points, make_points
@@ -109,7 +109,7 @@ def validation_fold(
 def choose(fold: Fold, grid: Grid, universe: Universe, seed: int, workers: Workers) -> Decision:
     """Score every candidate on the fold."""
     if len(grid.embedders) == 1:  # one map is one task
-        workers = Workers(1)
+        workers = THIS_PROCESS
     [decision] = decide_each([[fold]], grid, _objective(universe), seed=seed, workers=workers)
     return decision
 

@@ -9,7 +9,7 @@ from peermap.core.limits import largest_perplexity
 from peermap.core.threads import one_thread
 from peermap.data.corrections import Corrections
 from peermap.grouping import identity
-from peermap.grouping.codes import depth, group_numbers
+from peermap.grouping.codes import depth, group_numbers, names_by_number
 from peermap.grouping.fitting import map_seed
 from peermap.registry import make
 from peermap.runs.result import Result
@@ -124,8 +124,7 @@ class Classification(Result):
     @property
     def names(self) -> pd.Series:
         """From the number of a finest group to its name."""
-        names = self.levels.iloc[:, -1].map(self.code_names)
-        return names.groupby(self.groups).first().rename("name")
+        return names_by_number(self.levels.iloc[:, -1], self.issued, self.code_names)
 
     @property
     def confidence(self) -> pd.Series:

@@ -15,7 +15,7 @@ from peermap.data.corrections import Corrections
 from peermap.data.dataset import Dataset
 from peermap.data.universe import MIN_COMPANIES
 from peermap.engine.candidates import Grid
-from peermap.engine.workers import Workers
+from peermap.engine.workers import THIS_PROCESS
 from peermap.grouping import fitting
 from peermap.grouping.levels import Shape
 from peermap.registry.method import Preparation
@@ -154,7 +154,7 @@ def _form(period: Period, method: str, seed: int) -> dict[int, pd.Series]:
     decision = None
     if len(grid.embedders) * len(grid.clusterers) > 1:
         fold = fitting.validation_fold(period.past, points, preparation, period.training)
-        decision = fitting.choose(fold, grid, points.universe, seed, Workers(1))
+        decision = fitting.choose(fold, grid, points.universe, seed, THIS_PROCESS)
     formed: dict[int, Labels] = {}
     if period.is_nested:  # as in `classify`, the finest level decides among the candidates
         [winner] = fitting.winning_grids(grid, grid.n_groups[-1:], decision)

@@ -246,6 +246,7 @@ def _try_model(plan: Plan) -> None:
         if plan.settings.full_model and plan.model.is_batched:
             counts.add(n_companies)
         for count in sorted(counts):
+            # Not `group_returns`, which a first run would compile here while the workers wait.
             means = window.T.groupby(np.arange(n_companies) % count).mean().T
             try:
                 plan.model.weights(means.to_numpy())
