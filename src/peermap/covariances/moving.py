@@ -10,6 +10,7 @@ import numpy as np
 
 from peermap.core.compiled import kernel
 from peermap.core.protocols import Flags, Floats
+from peermap.data.prints import row_medians
 
 # Half-lives are in rows, so that weekly and monthly data, which have none to spare, get a long one.
 SLOW_HALF_LIFE = 250
@@ -71,17 +72,9 @@ def _is_quiet(returns: Floats) -> Flags:
         stretches[days_ago:] += sizes[:-days_ago]
     stretches[: QUIET_RUN - 1] = np.nan
     with np.errstate(divide="ignore", invalid="ignore"):
-        stretches /= _row_medians(stretches.T)
-        stretches /= _row_medians(stretches)[:, None]
+        stretches /= row_medians(stretches.T)
+        stretches /= row_medians(stretches)[:, None]
     return _with_days_before(stretches < QUIET_SHARE, QUIET_RUN)
-
-
-def _row_medians(table: Floats) -> Floats:
-    """As ``np.nanmedian`` along the rows, which takes ten times as long. A sort puts NaN last."""
-    ordered = np.sort(table, axis=1)
-    counts = np.count_nonzero(~np.isnan(table), axis=1)
-    rows = np.arange(len(table))
-    return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
 
 
 def _with_days_before(ends: Flags, n_days: int) -> Flags:
