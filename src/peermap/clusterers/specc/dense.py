@@ -98,36 +98,40 @@ def _update_and_multiply(
 ) -> None:
     """``matrix -= vw' + wv'`` and ``product += matrix u``, in one pass over the leading rows.
 
-    Only the lower triangle is kept, with whole square blocks on the diagonal. Rows go four at a
-    time, so that they share the loads of the vectors.
+    Only the lower triangle is kept, with whole square blocks on the diagonal.
     """
     for i in range(0, size, 4):
-        v0, v1, v2, v3 = v[i], v[i + 1], v[i + 2], v[i + 3]
-        w0, w1, w2, w3 = w[i], w[i + 1], w[i + 2], w[i + 3]
-        u0, u1, u2, u3 = u[i], u[i + 1], u[i + 2], u[i + 3]
-        sum0 = sum1 = sum2 = sum3 = spread(0.0)
-        for j in range(0, i + 1, LANES):
-            vj = load(v, j)
-            wj = load(w, j)
-            uj = load(u, j)
-            row0 = load(matrix, (i, j)) - wj * v0 - vj * w0
-            row1 = load(matrix, (i + 1, j)) - wj * v1 - vj * w1
-            row2 = load(matrix, (i + 2, j)) - wj * v2 - vj * w2
-            row3 = load(matrix, (i + 3, j)) - wj * v3 - vj * w3
-            store(matrix, (i, j), row0)
-            store(matrix, (i + 1, j), row1)
-            store(matrix, (i + 2, j), row2)
-            store(matrix, (i + 3, j), row3)
-            store(product, j, load(product, j) + row0 * u0 + row1 * u1 + row2 * u2 + row3 * u3)
-            if j + LANES <= i:  # a block below the diagonal also stands for its mirror image
-                sum0 += row0 * uj
-                sum1 += row1 * uj
-                sum2 += row2 * uj
-                sum3 += row3 * uj
-        product[i] += total(sum0)
-        product[i + 1] += total(sum1)
-        product[i + 2] += total(sum2)
-        product[i + 3] += total(sum3)
+        first, second = _update_two_rows(matrix, i, v, w, u, product)
+        third, fourth = _update_two_rows(matrix, i + 2, v, w, u, product)
+        product[i] += first
+        product[i + 1] += second
+        product[i + 2] += third
+        product[i + 3] += fourth
+
+
+@subroutine()
+def _update_two_rows(
+    matrix: Floats, i: int, v: Floats, w: Floats, u: Floats, product: Floats
+) -> tuple[float, float]:
+    """Do rows i and i + 1, and return what their mirror images owe to the product.
+
+    The two share the loads of the vectors. With more, 16 registers would not hold the values.
+    """
+    v0, w0, u0 = v[i], w[i], u[i]
+    v1, w1, u1 = v[i + 1], w[i + 1], u[i + 1]
+    sum0 = sum1 = spread(0.0)
+    for j in range(0, i + 1, LANES):
+        vj = load(v, j)
+        wj = load(w, j)
+        row0 = load(matrix, (i, j)) - wj * v0 - vj * w0
+        row1 = load(matrix, (i + 1, j)) - wj * v1 - vj * w1
+        store(matrix, (i, j), row0)
+        store(matrix, (i + 1, j), row1)
+        store(product, j, load(product, j) + row0 * u0 + row1 * u1)
+        if j + LANES <= i:  # a block below the diagonal also stands for its mirror image
+            sum0 += row0 * load(u, j)
+            sum1 += row1 * load(u, j)
+    return total(sum0), total(sum1)
 
 
 @kernel()
