@@ -63,8 +63,11 @@ class Industries:
         if earlier[[*self.level_names, *self.label_names]].isna().all(axis=None):
             return None
         has_begun = ~(self.spells["start"] > date)
+        cells = self.cells[has_begun]
         spells = self.spells[has_begun]
-        return _interpret(self.cells[has_begun], spells.mask(spells > date), self.column)
+        return _interpret(
+            cells, schemes.tidy_values(cells), spells.mask(spells > date), self.column
+        )
 
     def levels(self, companies: Iterable[str], as_of: DateLike | None = None) -> pd.DataFrame:
         """Each company's group at each level on a date (by default the latest), NaN if unknown."""
@@ -166,12 +169,14 @@ def read_industries(
         codes, labels = schemes.choose_columns(values, column)
         table.give("labels", *labels)
         table.give("codes", codes, *schemes.other_codes(values, codes, column))
-        return replace(_interpret(text, parse_dates(spells), column), roles=str(table.roles))
+        industries = _interpret(text, values, parse_dates(spells), column)
+        return replace(industries, roles=str(table.roles))
 
 
-def _interpret(cells: pd.DataFrame, spells: pd.DataFrame, column: str | None) -> Industries:
-    """Find the codes and labels among the columns of text."""
-    values = schemes.tidy_values(cells)
+def _interpret(
+    cells: pd.DataFrame, values: pd.DataFrame, spells: pd.DataFrame, column: str | None
+) -> Industries:
+    """Find the codes and labels among the `values`, which are the `cells` made tidy."""
     codes, labels = schemes.choose_columns(values, column)
     values = values.assign(**{name: schemes.one_spelling(values[name]) for name in labels})
     levels = schemes.code_levels(values[codes]) if codes else values[labels]

@@ -13,7 +13,7 @@ MIXED = "Mixed"
 SHOWN_BESIDE_AN_INDUSTRY = 2
 SHOWN_ALONE = 3
 
-Claim = tuple[str, pd.Index]  # an industry, and a group's members in it
+Claim = tuple[str, set[str]]  # an industry, and a group's members in it
 
 
 def name_groups(
@@ -33,13 +33,18 @@ def name_groups(
     claims = {} if labels is None else _industries_of_most(groups, labels)
     ranked = groups.loc[typical.sort_values(ascending=False, kind="stable").index]
     names = {}
-    for group, members in ranked.index.groupby(ranked).items():
+    with_industry = set() if labels is None else set(labels.dropna(how="all").index)
+    for group, index in ranked.index.groupby(ranked).items():
+        members = index.tolist()
         # Each heading that is true of the group, with the members that may stand for it.
-        headings = {industry: members[members.isin(its)] for industry, its in claims.get(group, [])}
+        headings = {
+            industry: [member for member in members if member in its]
+            for industry, its in claims.get(group, [])
+        }
         n_shown = SHOWN_BESIDE_AN_INDUSTRY if headings else SHOWN_ALONE
         if not headings:
             # A group whose members mostly have no known industry is not known to be mixed.
-            is_known = labels is not None and labels.loc[members].notna().any(axis=1).mean() > 0.5
+            is_known = len(with_industry.intersection(members)) > len(members) / 2
             headings = {MIXED if is_known else "": members}
         heading, examples = next(iter(headings.items()))
         shown = ", ".join(examples[:n_shown])
@@ -70,18 +75,19 @@ def _industries_of_most(groups: pd.Series, labels: pd.DataFrame) -> dict[str, li
     matches = []
     for _, level in labels.items():
         known = level.dropna().astype(str)
+        companies = known.index.to_numpy()
         totals = known.value_counts().to_dict()
         for (group, label), rows in known.groupby([groups[known.index], known]).indices.items():
             if len(rows) > sizes[group] / 2:
                 overlap = len(rows) / (sizes[group] + totals[label])
-                matches.append((overlap, group, (label, known.index[rows])))
+                matches.append((overlap, group, (label, set(companies[rows]))))
     claims: dict[str, list[Claim]] = {}
     for _, group, claim in sorted(matches, key=lambda match: -match[0]):
         claims.setdefault(group, []).append(claim)
     return claims
 
 
-def _is_true(name: str, headings: Mapping[str, pd.Index]) -> bool:
+def _is_true(name: str, headings: Mapping[str, list[str]]) -> bool:
     """Whether a name has one of the headings, and lists only members that stand for it."""
     heading, _, shown = name.removesuffix(")").rpartition(" (")
     return heading in headings and set(shown.split(", ")) <= set(headings[heading])

@@ -150,8 +150,8 @@ def peers(
         if len(dataset.company_names):
             table["company_name"] = dataset.company_names.reindex(table["company"]).array
         if grouped.industry_words is not None:
-            finest = grouped.industry_words.ffill(axis="columns").iloc[:, -1]
-            table["industry"] = table["company"].map(finest)
+            words = grouped.industry_words.loc[table["company"]]
+            table["industry"] = words.ffill(axis="columns").iloc[:, -1].array
         # Of the data's faults, only those of the companies in the answer bear on it.
         bearing = pd.Index([*companies, *table["company"]])
         on_any_company = dataset.warnings(grouped.coding.levels.index, training)

@@ -141,6 +141,10 @@ def _bisect(diagonal: Floats, beside: Floats) -> Floats:
     values = np.empty(WIDE_LANES)
     for lane in range(WIDE_LANES):
         values[lane] = n - lane
+    couplings = np.empty(n)
+    for i in range(n):
+        # With NEGLIGIBLE, one zero does not end the sequence.
+        couplings[i] = beside[i] * beside[i] + NEGLIGIBLE**2
     for first in range(0, WIDE_LANES, TRIPLE_LANES):
         place = load_triple(values, first)
         guess = spread_triple(1e-3)
@@ -150,10 +154,9 @@ def _bisect(diagonal: Floats, beside: Floats) -> Floats:
             previous = spread_triple(0.0)
             below = spread_triple(0.0)
             for start in range(0, n, 8):
-                for i in range(start, min(start + 8, n)):
-                    # With NEGLIGIBLE, one zero does not end the sequence.
-                    coupling = beside[i] * beside[i] + NEGLIGIBLE**2
-                    minor, previous = (diagonal[i] - guess) * minor - coupling * previous, minor
+                # Unsigned indices spare numba a test for negative ones.
+                for i in range(np.uint64(start), np.uint64(min(start + 8, n))):
+                    minor, previous = (diagonal[i] - guess) * minor - couplings[i] * previous, minor
                     below += where((minor < 0.0) ^ (previous < 0.0), 1.0, 0.0)
                 # Only the signs matter, and the minors would soon underflow.
                 scale = 1.0 / (_magnitude(minor) + _magnitude(previous))
