@@ -16,7 +16,8 @@ from peermap.registry import make
 from peermap.registry.method import sole_method
 from peermap.runs.run import Run
 
-RETURNS = peermap.simulate_market(30, 400, 3).returns
+MARKET = peermap.simulate_market(30, 400, 3)
+RETURNS = MARKET.returns
 RUN = Run({}, [make("clusterer", "ward")], None)
 STUDY = {"groups": 3, "training": 100, "validation": 30, "model": "equal-weight"}
 
@@ -60,6 +61,37 @@ def test_the_warning_counts_the_workers():
     with pytest.warns(peermap.LongRunWarning, match="about 18 minutes. Do less.") as said:
         assert RUN.begin(Workers(1), work).has_warned
     assert said[0].message.seconds == 1050
+
+
+def test_no_number_of_workers_shortens_one_task():
+    work = Work(alone=60).plus(shared=2400, n_tasks=2).plus(shared=60, n_tasks=60)
+    with pytest.warns(peermap.LongRunWarning) as said:
+        RUN.begin(Workers(4), work)
+    assert said[0].message.seconds == 60 + 1200
+    assert RUN.begin(Workers(), Work().plus(shared=60, n_tasks=1)).jobs == 1
+
+
+def expected_seconds(monkeypatch, workflow, **keywords):
+    monkeypatch.setattr(duration, "LONG_RUN", 0)
+    with (
+        warnings.catch_warnings(action="error", category=peermap.LongRunWarning),
+        pytest.raises(peermap.LongRunWarning) as said,
+    ):
+        workflow(RETURNS, jobs=1, **keywords)
+    return said.value.seconds
+
+
+@pytest.mark.parametrize(
+    ("workflow", "plain", "more"),
+    [
+        (peermap.classify, {"levels": [6]}, {"levels": [2, 3, 6]}),
+        (peermap.latent_risk, {}, {"hedge": "SIM00007"}),
+        (peermap.backtest, STUDY, STUDY | {"industries": MARKET.industries}),
+    ],
+)
+def test_levels_hedges_and_industry_rows_are_counted(monkeypatch, workflow, plain, more):
+    seconds = [expected_seconds(monkeypatch, workflow, **keywords) for keywords in (plain, more)]
+    assert seconds[0] < seconds[1]
 
 
 def test_only_little_work_of_built_in_plugins_stays_in_this_process():

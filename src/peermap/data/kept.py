@@ -14,12 +14,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from peermap.core.source import own_source_hash
 from peermap.data.notes import Note, Place
 from peermap.data.screening import Screened
 
-PACKAGE = Path(__file__).parents[1]
-# The packages whose code decides what screening finds.
-SCREENING_CODE = ("core", "data")
 FILE_NAME = "screened.npz"
 
 Arrays = Mapping[str, np.ndarray]
@@ -43,11 +41,8 @@ def screened_once(prices: Path, screen: Callable[[], Screened]) -> Screened:
 
 
 def _key(prices: Path) -> str:
-    digest = hashlib.sha256(f"{np.__version__} {pd.__version__}".encode())
-    code = [source for name in SCREENING_CODE for source in (PACKAGE / name).rglob("*.py")]
-    for file in [prices, *sorted(code)]:
-        digest.update(file.read_bytes())
-    return digest.hexdigest()
+    contents = hashlib.sha256(prices.read_bytes()).hexdigest()
+    return f"{contents} {own_source_hash()} {np.__version__} {pd.__version__}"
 
 
 def _as_arrays(screened: Screened) -> Arrays:

@@ -36,7 +36,7 @@ def choosing_work(split: Split, method: Method) -> Work:
     grid = _grid(split, method)
     seconds = sum(grid_seconds(grid, len(fold.features)) for fold in split.folds)
     advice = "Fewer `folds`, `n_groups`, `perplexities` or `restarts` shorten it."
-    return Work(shared=seconds, advice=advice)
+    return Work(advice=advice).plus(shared=seconds, n_tasks=len(split.folds) * len(grid.embedders))
 
 
 def choose_and_test(

@@ -38,16 +38,25 @@ class Work:
     ----------
     shared, alone
         Seconds of work that workers can share, and of work that one process must do.
+    longest
+        The largest part of `shared` that is one task, which no number of workers shortens.
     advice
         How to make it less, as a sentence.
     """
 
     shared: float = 0.0
     alone: float = 0.0
+    longest: float = 0.0
     advice: str = ""
 
-    def plus(self, *, shared: float = 0.0, alone: float = 0.0) -> Self:
-        return replace(self, shared=self.shared + shared, alone=self.alone + alone)
+    def plus(self, *, shared: float = 0.0, alone: float = 0.0, n_tasks: int = 1) -> Self:
+        """With more work, whose `shared` seconds come in so many equal tasks."""
+        return replace(
+            self,
+            shared=self.shared + shared,
+            alone=self.alone + alone,
+            longest=max(self.longest, shared / n_tasks),
+        )
 
 
 def warn_if_long(seconds: float, advice: str) -> bool:

@@ -9,14 +9,18 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
 
 from peermap.core.errors import InputError, PeermapError
 from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
+from peermap.core.plugin import Plugin
 from peermap.core.threads import one_thread
 from peermap.engine.cluster import run_on_cluster
-from peermap.engine.duration import watch_pace
+from peermap.engine.duration import Work, warn_if_long, watch_pace
+
+# Sharing less than this many seconds of work saves less than it costs to start the workers.
+WORTH_WORKERS = 3
 
 Answer = TypeVar("Answer")
 
@@ -55,6 +59,21 @@ class Workers:
 
         cores: int = joblib.cpu_count()
         return cores if self.jobs is None or self.jobs == -1 else min(self.jobs, 4 * cores)
+
+    def for_work(self, work: Work, plugins: Iterable[Plugin]) -> Self:
+        """The workers for this much work. Warn if it will take them long.
+
+        Little work stays in this process, unless `jobs` was given. Only the built-in plugins are
+        known to be quick.
+        """
+        workers = self
+        is_built_in = all(plugin.is_built_in for plugin in plugins)
+        if self.jobs is None and is_built_in and work.shared - work.longest < WORTH_WORKERS:
+            workers = replace(self, jobs=1)
+        # A cluster's size is not known, so its pace must tell the rest.
+        each = 0.0 if self.scheduler else work.shared / workers.n_processes
+        seconds = work.alone + max(each, work.longest)
+        return replace(workers, has_warned=warn_if_long(seconds, work.advice))
 
     def map(
         self, function: Callable[..., Answer], tasks: Iterable[tuple], total: int, title: str

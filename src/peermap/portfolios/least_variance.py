@@ -10,7 +10,7 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.core.protocols import Floats, Labels
 from peermap.covariances.factor_models import Covariance
-from peermap.covariances.group_model import GroupModel, fit_group_model
+from peermap.covariances.group_model import CORRELATION_ROWS, GroupModel, fit_group_model
 from peermap.portfolios.sticky_solver import least_variance
 
 USUAL_CAP = 0.05
@@ -55,7 +55,9 @@ class LeastVariance:
 
     def expected_seconds(self, n_companies: int, n_groupings: int) -> float:
         """About how long one day's weights take."""
-        return n_companies * (4e-4 + 1.2e-4 * n_groupings)
+        rank = min(n_companies, CORRELATION_ROWS)
+        one_grouping = 1.5e-10 * rank**2 * (rank + n_companies) + 6e-5 * n_companies
+        return 3e-4 * n_companies + n_groupings * one_grouping
 
     def weights(self, returns: Floats) -> Floats:
         """Weights on the columns of an array, from cash: for an objective that makes its own."""

@@ -1,20 +1,18 @@
 """Making plugin objects from names, settings and grid axes."""
 
-import hashlib
 import inspect
 import itertools
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
-import peermap
 from peermap.core.errors import InputError, PluginError
 from peermap.core.plugin import Plugin
+from peermap.core.source import own_source_hash, source_hash
 from peermap.core.types import Options, PluginSpec, PluginSpecs
 from peermap.registry.catalogue import RUN_TIME, Entry, load_catalogue, plain_name
 from peermap.registry.sklearn_adapters import adapt
@@ -208,18 +206,5 @@ class _Code:
             file = getattr(sys.modules.get(name), "__file__", None)
             if self.origin == RUN_TIME or file is None:
                 return None
-            hashes.append(_own_hash() if name == "peermap" else _source_hash(Path(file)))
+            hashes.append(own_source_hash() if name == "peermap" else source_hash(Path(file)))
         return " ".join([self.origin, *hashes])
-
-
-def _source_hash(top: Path) -> str:
-    """Of a module's file or, given a package's ``__init__.py``, of all its modules."""
-    digest = hashlib.sha256()
-    for source in sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]:
-        digest.update(source.read_bytes())
-    return digest.hexdigest()
-
-
-@cache
-def _own_hash() -> str:
-    return _source_hash(Path(peermap.__file__))

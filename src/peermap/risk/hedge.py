@@ -14,6 +14,7 @@ from peermap.data.calendars import overlapping
 from peermap.data.dataset import Dataset
 from peermap.data.matching import unmatched_notes
 from peermap.engine.earnings import Earnings
+from peermap.engine.workers import Workers
 from peermap.risk.history import first_listings, priced_history
 from peermap.risk.settings import RiskSettings
 
@@ -78,30 +79,13 @@ def hedge_position(
     size: int,
     earlier_dates: Sequence[pd.Timestamp],
     settings: RiskSettings,
+    workers: Workers,
 ) -> Hedge:
     """Today's basket of at most `size` companies, and the record of those of earlier refits."""
     annual = np.sqrt(settings.periods_per_year)
-    earnings = Earnings.of(dataset)
-    rows = []
-    for past in map(dataset.until, earlier_dates):
-        if company not in past.recent_universe(settings.formation).companies:
-            continue
-        portfolios, covariance = _portfolios(
-            past, company, size, settings.formation, settings.block / past.span
-        )
-        start = len(past.returns)
-        block = earnings.in_block(slice(start, start + settings.block))[portfolios.index]
-        hedged = portfolios["hedged"]
-        rows.append(
-            {
-                "as_of": past.date,
-                "basket": " ".join(hedged[hedged < 0].sort_values().index),
-                "forecast": annual * np.sqrt(covariance.variances(hedged.to_numpy())),
-                **annual * overlapping(block @ portfolios, past.span).std(),
-            }
-        )
-
-    portfolios, covariance = _portfolios(dataset, company, size, settings.formation, 1)
+    record = _record(dataset, company, size, earlier_dates, settings, workers)
+    history = priced_history(dataset, settings.formation, pd.Index([company]))
+    portfolios, covariance = _portfolios(history, company, size, 1)
     variances = pd.Series(covariance.variances(portfolios.to_numpy()), portfolios.columns)
     with_position = covariance.times(portfolios["unhedged"].to_numpy())
     table = pd.DataFrame(
@@ -116,8 +100,56 @@ def hedge_position(
         basket=table[table["sell"] > 0].sort_values("sell", ascending=False, ignore_index=True),
         unhedged=annual * np.sqrt(variances["unhedged"]),
         hedged=annual * np.sqrt(variances["hedged"]),
-        record=pd.DataFrame(rows, columns=RECORD_COLUMNS),
+        record=record,
     )
+
+
+def _record(
+    dataset: Dataset,
+    company: str,
+    size: int,
+    dates: Sequence[pd.Timestamp],
+    settings: RiskSettings,
+    workers: Workers,
+) -> pd.DataFrame:
+    """`Hedge.record`. Each refit is a task, which sees nothing after its block."""
+    earnings = Earnings.of(dataset)
+
+    def is_priced(date: pd.Timestamp) -> bool:
+        return company in dataset.until(date).recent_universe(settings.formation).companies
+
+    def task(date: pd.Timestamp) -> tuple:
+        past = dataset.until(date)
+        history = priced_history(past, settings.formation, pd.Index([company]))
+        start = len(past.returns)
+        block = earnings.in_block(slice(start, start + settings.block))[history.columns]
+        return history, block, company, size, past.date, past.span, settings
+
+    # A company that is listed later has no hedge at the first refits.
+    tested = list(filter(is_priced, dates))
+    rows = workers.map(_tested_basket, map(task, tested), len(tested), "Testing the hedge")
+    return pd.DataFrame(list(rows), columns=RECORD_COLUMNS)
+
+
+def _tested_basket(
+    history: pd.DataFrame,
+    block: pd.DataFrame,
+    company: str,
+    size: int,
+    as_of: pd.Timestamp,
+    span: int,
+    settings: RiskSettings,
+) -> dict[str, object]:
+    """A row of the record: the basket that `history` gives, and how it did in the next `block`."""
+    annual = np.sqrt(settings.periods_per_year)
+    portfolios, covariance = _portfolios(history, company, size, settings.block / span)
+    hedged = portfolios["hedged"]
+    return {
+        "as_of": as_of,
+        "basket": " ".join(hedged[hedged < 0].sort_values().index),
+        "forecast": annual * np.sqrt(covariance.variances(hedged.to_numpy())),
+        **annual * overlapping(block @ portfolios, span).std(),
+    }
 
 
 def choose_basket(matrix: Floats, size: int) -> Floats:
@@ -145,10 +177,9 @@ def choose_basket(matrix: Floats, size: int) -> Floats:
 
 
 def _portfolios(
-    past: Dataset, company: str, size: int, formation: int, horizon: float
+    history: pd.DataFrame, company: str, size: int, horizon: float
 ) -> tuple[pd.DataFrame, Covariance]:
     """Weights (companies, the position with each hedge), and the forecast that chose them."""
-    history = priced_history(past, formation, pd.Index([company]))
     covariance = forecast_covariance(history.to_numpy(), horizon)
     position = (history.columns == company).astype(float)
     with_position = covariance.times(position)

@@ -11,6 +11,7 @@ from peermap.core.types import TableSource
 from peermap.covariances.group_model import forecast_covariance
 from peermap.data.dataset import Dataset
 from peermap.data.holdings import Holdings
+from peermap.engine.workers import Workers
 from peermap.risk.hedge import check_hedged_company, hedge_position
 from peermap.risk.history import priced_history
 from peermap.risk.portfolio import Positions, portfolio_risk, read_positions
@@ -35,7 +36,7 @@ class OwnPositions:
         return inputs
 
     def add_to(
-        self, risk: LatentRisk, dataset: Dataset, dates: Sequence[pd.Timestamp]
+        self, risk: LatentRisk, dataset: Dataset, dates: Sequence[pd.Timestamp], workers: Workers
     ) -> LatentRisk:
         """The result with its `portfolio` and `hedge`, from the refits on `dates`."""
         settings = risk.latest.settings
@@ -57,7 +58,7 @@ class OwnPositions:
             company = company or portfolio.companies["company"].iloc[0]
         if company is None:
             return risk
-        hedge = hedge_position(dataset, company, self.hedge_size, dates[:-1], settings)
+        hedge = hedge_position(dataset, company, self.hedge_size, dates[:-1], settings, workers)
         return replace(risk, hedge=hedge)
 
 

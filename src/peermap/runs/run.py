@@ -14,14 +14,11 @@ import pandas as pd
 from peermap.core.plugin import Plugin
 from peermap.core.types import PathName
 from peermap.data.dataset import Dataset
-from peermap.engine.duration import Work, warn_if_long
+from peermap.engine.duration import Work
 from peermap.engine.workers import Workers
 from peermap.runs.folder import claimed_folder, read_manifest, writing_folder
 from peermap.runs.result import Report, Result
 from peermap.runs.tables import write_csv
-
-# Sharing less than this many seconds of work saves less than it costs to start the workers.
-WORTH_WORKERS = 3
 
 SomeResult = TypeVar("SomeResult", bound=Result)
 
@@ -35,18 +32,8 @@ class Run:
     folder: Path | None
 
     def begin(self, workers: Workers, work: Work) -> Workers:
-        """Give the workers for this much work, and warn if it will take them long.
-
-        Little work stays in this process, unless `jobs` was given. Only the built-in plugins are
-        known to be quick.
-        """
-        is_built_in = all(plugin.is_built_in for plugin in self.plugins)
-        if workers.jobs is None and is_built_in and work.shared < WORTH_WORKERS:
-            workers = replace(workers, jobs=1)
-        seconds = work.alone
-        if workers.scheduler is None:  # a cluster's size is not known, so its pace must tell
-            seconds += work.shared / workers.n_processes
-        return replace(workers, has_warned=warn_if_long(seconds, work.advice))
+        """Give the workers for this much work, and warn if it will take them long."""
+        return workers.for_work(work, self.plugins)
 
     def finish(
         self,

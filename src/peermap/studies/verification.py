@@ -11,7 +11,6 @@ from peermap.data.panel import Panel
 from peermap.engine.market import Market
 from peermap.engine.terms import TradingTerms
 from peermap.engine.workers import THIS_PROCESS, Workers
-from peermap.runs.run import Run
 from peermap.runs.tables import read_csv
 from peermap.statistics.roles import AUTO
 from peermap.studies.ledger import Ledger, tabulate, trade_variants
@@ -44,7 +43,7 @@ def compare_tables(
     """Trade the groups again: each ``file``, its ``difference`` and whether it ``agrees``."""
     ledgers = _reopen_ledgers(study, panel, models)
     ledger = ledgers[0]
-    workers = Run({}, models, None).begin(workers, verification_work(study.record, ledgers))
+    workers = workers.for_work(verification_work(study.record, ledgers), models)
     outcomes = {
         seed: trade_variants(ledgers, strategies, seed, workers)
         for seed, strategies in study.record.labels.items()

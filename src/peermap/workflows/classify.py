@@ -203,11 +203,11 @@ def classify(
         "seed": seed,
     }
 
-    work = classification_work(chosen, len(dataset.companies), len(datasets))
+    work = classification_work(chosen, len(dataset.companies), len(datasets), len(bounds))
     if draws_map:
         n_maps = len(datasets) * (len(drawn) or USUAL_MAPS)
         one_map = map_seconds(make("embedder", "tsne"), len(dataset.companies))
-        work = work.plus(shared=n_maps * one_map)
+        work = work.plus(shared=n_maps * one_map, n_tasks=n_maps)
 
     @contextmanager
     def write_map(result: Classification, folder: Path) -> Iterator[None]:

@@ -170,9 +170,7 @@ def _work(periods: list[Period]) -> Work:
             seconds += SEEDS_A_PERIOD * grid_seconds(grid, n_companies)
             seconds += SCORING_A_PAIR * len(period.granularities) * n_companies**2
     advice = "Fewer `methods`, `n_groups` or `restarts` shorten it, as does a longer `test`."
-    if len(periods) == 1:  # a period is one task
-        return Work(alone=seconds, advice=advice)
-    return Work(shared=seconds, advice=advice)
+    return Work(advice=advice).plus(shared=seconds, n_tasks=len(periods))
 
 
 def _entrants(

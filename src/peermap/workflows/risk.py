@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 
+from peermap.core.threads import one_thread
 from peermap.core.types import (
     Counts,
     DateLike,
@@ -24,7 +25,7 @@ from peermap.grouping.classifier import Classifier
 from peermap.grouping.work import classification_work
 from peermap.registry.method import Method, feature_table, sole_method
 from peermap.report.risk_page import risk_page
-from peermap.risk.own import read_own_positions
+from peermap.risk.own import OwnPositions, read_own_positions
 from peermap.risk.refits import refit_dates, risk_windows, with_group_counts
 from peermap.risk.result import LatentRisk
 from peermap.risk.settings import RiskSettings
@@ -33,6 +34,8 @@ from peermap.runs.run import start_run
 
 # Seconds to fit and test the risk models of one refit, for each company.
 FITTING = 2e-3
+# And to make one forecast for the user's own positions.
+FORECASTING = 8e-4
 
 
 def latent_risk(
@@ -161,16 +164,21 @@ def latent_risk(
 
     recorded = chosen.settings | asdict(settings)
     with start_run("risk", dataset, recorded, chosen.plugins, out, own.inputs) as run:
-        workers = run.begin(workers, _work(chosen, len(dataset.companies), len(dates)))
+        workers = run.begin(workers, _work(chosen, own, len(dataset.companies), len(dates)))
         classifier = Classifier(
             method=chosen, training=windows.training, seed=seed, workers=workers
         )
         risk = walk_forward(dataset, dates, classifier, settings, workers)
-        risk = own.add_to(risk, dataset, dates)
+        with one_thread():
+            risk = own.add_to(risk, dataset, dates, workers)
         return run.finish(risk, risk_page, {"headlines": risk.headlines()})
 
 
-def _work(method: Method, n_companies: int, n_refits: int) -> Work:
+def _work(method: Method, own: OwnPositions, n_companies: int, n_refits: int) -> Work:
     work = classification_work(method, n_companies, n_refits)
-    work = work.plus(shared=FITTING * n_companies * n_refits)
+    work = work.plus(shared=FITTING * n_companies * n_refits, n_tasks=n_refits)
+    if own.holdings is not None or own.hedge is not None:
+        forecast = FORECASTING * n_companies
+        # Each earlier refit has its hedge. Today has one too, and the holdings' risk.
+        work = work.plus(shared=forecast * n_refits, n_tasks=n_refits, alone=2 * forecast)
     return replace(work, advice=f"{work.advice} So does a longer `block`.")

@@ -190,7 +190,8 @@ def value(
         reported = [accounts for accounts in history if accounts.date in tested]
         work = valuation_work(history, reported)
         if scores_clusters:
-            work = work.plus(shared=clustering_seconds(reported, chosen))
+            n_maps = len(reported) * len(chosen.embedders)
+            work = work.plus(shared=clustering_seconds(reported, chosen), n_tasks=n_maps)
         workers = run.begin(workers, work)
         if scores_clusters:
             clusters, notes = cluster_snapshots(dataset, reported, chosen, workers, seed)
