@@ -15,6 +15,7 @@ from peermap.clusterers.comovement import Comovement
 from peermap.embedders.pca import PCA
 from peermap.runs.folder import claimed_folder
 from tests.contract.worlds import DATES, TODAY, another_future, known_world, save
+from tests.pictures import blank_pictures
 
 FILES = ("industries", "features", "membership", "corrections")
 STEPS = {"embedder": "pca", "clusterer": "comovement"}
@@ -92,7 +93,8 @@ def usual_run(world, tmp_path_factory):
     @cache
     def run(workflow):
         folder = tmp_path_factory.mktemp(workflow.name)
-        return workflow.run(world, folder, as_of=TODAY), folder
+        with blank_pictures():
+            return workflow.run(world, folder, as_of=TODAY), folder
 
     return run
 
