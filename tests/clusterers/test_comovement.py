@@ -6,7 +6,8 @@ import pytest
 from peermap.clusterers import comovement, nesting
 from peermap.clusterers.comovement import Comovement
 from peermap.clusterers.dividing import divide
-from peermap.clusterers.moves import company_problem, improve, joining_gains, shaped
+from peermap.clusterers.joint import search_jointly
+from peermap.clusterers.moves import company_problem, improve, shaped
 from peermap.clusterers.nesting import _combined
 from peermap.core.protocols import UNPLACED
 
@@ -99,12 +100,41 @@ def test_bounds_hold_whether_or_not_a_coarser_level_can_be_divided(sizes, monkey
     assert sizes[0] <= np.bincount(labels[2]).min() <= np.bincount(labels[2]).max() <= sizes[1]
 
 
-def test_joining_gains_are_differences_in_fit():
-    labels = np.arange(24) % 4
-    gains = joining_gains(shaped(company_problem(NOISE), 4, (1, 24)), labels)
-    moved = np.where(np.arange(24) == 5, 3, labels)
-    difference = plain_fit(NOISE, moved) - plain_fit(NOISE, labels)
-    assert gains[3, 5] - gains[1, 5] == pytest.approx(difference)
+def summed_fit(points, labels):
+    return sum(plain_fit(points, level) for level in labels)
+
+
+def single_moves(labels):
+    """Every hierarchy that comes of moving one company, or one whole group to another parent."""
+    companies = np.arange(labels.shape[1])
+    for level, branches in enumerate([*labels[1:], companies]):
+        for branch, host in product(np.unique(branches), companies):
+            moved = labels.copy()
+            moved[: level + 1, branches == branch] = labels[: level + 1, [host]]
+            yield moved
+
+
+@pytest.mark.parametrize("tries", [0, 20])
+def test_the_joint_search_ends_where_no_company_or_group_gains_by_a_move(tries):
+    counts = [2, 4, 8]
+    problems = [shaped(company_problem(NOISE), count, (1, 24)) for count in counts]
+    start = np.array([np.arange(24) % count for count in counts])
+    labels = search_jointly(problems, start, tries, np.random.default_rng(0))
+    fit = summed_fit(NOISE, labels)
+    assert fit > summed_fit(NOISE, start)
+    assert len(np.unique(labels, axis=1).T) == 8
+    for moved in single_moves(labels):
+        if np.bincount(moved[-1], minlength=8).min() >= 2:
+            assert summed_fit(NOISE, moved) <= fit + 1e-9
+
+
+def test_an_update_dissolves_a_group_under_one_parent_to_found_one_under_another():
+    fine = np.arange(24) // 6
+    coarse = np.array([0, 1, 1, 1])[fine]
+    points = 0.1 * NOISE + 4 * np.eye(10)[coarse] + 2 * np.eye(10)[2 + fine]
+    stale = np.repeat([0, 1, 2, 3], [3, 3, 6, 12])
+    labels = nest(points, [2, 4], earlier=[coarse, stale])
+    assert labels.tolist() == [coarse.tolist(), fine.tolist()]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -42,6 +42,7 @@ class Comovement:
         Tries for each group. `nest` makes many more, and a market of over 600 companies fewer.
     inertia
         What a company must gain to leave its earlier group, as a share of the mean company's fit.
+        Nested levels ask a quarter more.
 
     Examples
     --------

@@ -58,9 +58,23 @@ def shaped(companies: Problem, n_groups: int, bounds: tuple[int, int]) -> Proble
 def search(problem: Problem, labels: Labels, tries: int, random: np.random.Generator) -> None:
     """Improve settled `labels` in place, with about `tries` tries for each group."""
     n_groups, n_items = problem.bonus.shape
-    n_tries = int(tries * n_groups * min(FULL_SEARCH_ITEMS / n_items, 1))
+    n_tries = count_tries(tries, n_groups, n_items)
     if n_tries == 0 or not 1 < n_groups < n_items:
         return
+    plan = plan_tries(problem, n_tries, random)
+    kept = _with_offers(problem, labels.copy())
+    trial = deepcopy(kept)
+    refound(problem, kept, trial, plan, labels, *_all_changed(problem))
+
+
+def count_tries(tries: int, n_groups: int, n_items: int) -> int:
+    """How many tries are made in all, given the `tries` for each group."""
+    return int(tries * n_groups * min(FULL_SEARCH_ITEMS / n_items, 1))
+
+
+def plan_tries(problem: Problem, n_tries: int, random: np.random.Generator) -> Tries:
+    """Draw the founders of each try, the group that makes way, and how much it may lose."""
+    n_groups, n_items = problem.bonus.shape
     drawn, which = np.unique(random.integers(n_items, size=n_tries), return_inverse=True)
     remoteness = -problem.between[drawn] / problem.sizes
     remoteness[np.arange(len(drawn)), drawn] = np.inf
@@ -71,32 +85,24 @@ def search(problem: Problem, labels: Labels, tries: int, random: np.random.Gener
     partners = random.permuted(neighbours[:, :PARTNERS], axis=1)[:, :n_partners]
     nearby = neighbours[np.arange(n_tries), random.integers(n_near, size=n_tries)]
     slack = random.exponential(size=n_tries) * np.linspace(SLACK, 0, n_tries)
-    plan = Tries(
+    return Tries(
         founders=np.column_stack([drawn[which], partners]),
         nearby=np.where(random.random(n_tries) < NEARBY_SHARE, nearby, UNPLACED),
         groups=random.integers(n_groups, size=n_tries),
         slack=slack * problem.scale / problem.sizes.sum(),
     )
-    kept = _with_offers(problem, labels.copy())
-    trial = deepcopy(kept)
-    refound(problem, kept, trial, plan, labels, *_all_changed(problem))
 
 
 def improve(problem: Problem, labels: Labels) -> float:
     """Place the `UNPLACED` and move items, in place, until no move gains. Return the fit."""
-    sums = _add_up(problem, labels)
+    sums = add_up(problem, labels)
     settle(problem, sums, *_all_changed(problem), UNPLACED)
     return total_fit(problem, sums)
 
 
 def fit_of(problem: Problem, labels: Labels) -> float:
     """The fit of a grouping, with its bonuses and the price of any broken bounds."""
-    return total_fit(problem, _add_up(problem, labels))
-
-
-def joining_gains(problem: Problem, labels: Labels) -> Floats:
-    """(groups, items): what each item would add to the fit of each group, were it not in it."""
-    return _with_offers(problem, labels).offers
+    return total_fit(problem, add_up(problem, labels))
 
 
 def for_items(companies: Problem, items: Labels) -> Problem:
@@ -128,7 +134,8 @@ def among(companies: Problem, chosen: Labels, n_groups: int) -> Problem:
     )
 
 
-def _add_up(problem: Problem, labels: Labels) -> Sums:
+def add_up(problem: Problem, labels: Labels) -> Sums:
+    """The sums of a grouping, with no offers yet. They hold `labels` itself, not a copy."""
     n_groups = len(problem.bonus)
     links = _row_totals(problem.between, labels, n_groups)
     with_own = links[labels, np.arange(len(labels))] + problem.within
@@ -138,7 +145,7 @@ def _add_up(problem: Problem, labels: Labels) -> Sums:
 
 
 def _with_offers(problem: Problem, labels: Labels) -> Sums:
-    sums = _add_up(problem, labels)
+    sums = add_up(problem, labels)
     changed_in, best_offers = _all_changed(problem)
     make_offers(problem, sums, changed_in, BEFORE_SWEEPS, best_offers)
     return sums

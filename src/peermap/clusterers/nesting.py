@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from peermap.clusterers.dividing import divide
-from peermap.clusterers.moves import fit_of, for_items, improve, joining_gains, search, shaped
+from peermap.clusterers.joint import search_jointly
+from peermap.clusterers.moves import fit_of, for_items, improve, search, shaped
 from peermap.clusterers.settling import BREACH_PRICE, Problem
 from peermap.core.protocols import UNPLACED, Floats, Labels
 
-MOST_ROUNDS = 10
 # Groups that are kept get many times the tries of a candidate in a grid. The more groups, the
 # more near ties there are to tell apart. A coarser level has few items, so its tries are cheap.
 GROUPS_FOR_EACH_MULTIPLE = 3
@@ -25,6 +25,8 @@ MOST_CHILDREN = 8  # on average; to share out more among the parents, one by one
 # Faint groups are no less noisy than clear ones, so for the inertia a company's fit counts as at
 # least this share of its sum of squares: about what large US companies have in ten groups.
 FAINTEST_FIT = 0.15
+# The search of all levels at once finds more to gain, so it needs more inertia to move as few.
+JOINT_INERTIA_MULTIPLE = 1.25
 
 Starts = Callable[[Problem], list[Labels]]  # settled groupings, the best first
 
@@ -68,34 +70,28 @@ class Hierarchy:
             else:
                 groups = np.full(len(problem.sizes), UNPLACED)
                 improve(problem, groups)
-                search(problem, groups, self._tries(level, tries), random)
+                search(problem, groups, tries * MULTIPLE_ABOVE, random)
             labels[level] = groups[items]
 
-        # Earlier groups have had no search yet. New ones give way only to a clear gain, as earlier
-        # ones do, since a slight gain is as likely to come of a slight change in the data.
-        owed_tries = [0] * len(levels)
-        held = labels.copy()
-        for level in filter(self.has_earlier, levels):
-            owed_tries[level] = self._tries(level, tries)
-            held[level] = self.earlier[level]
-        return replace(self, earlier=held)._improved(labels, owed_tries, random)
-
-    def _improved(self, labels: Labels, tries: list[int], random: np.random.Generator) -> Labels:
-        """Improve the levels in turn while their summed fit gains, the first time with `tries`."""
-        levels = range(len(self.counts))
-        problems = [self._for_companies(level) for level in levels]
-        fit = _summed_fit(problems, labels)
-        for number in range(MOST_ROUNDS):
-            fit_before = fit
-            for level in reversed(levels):
-                level_tries = tries[level] if number == 0 else 0
-                trial = self._regrouped(problems, labels, level, level_tries, random)
-                if (trial_fit := _summed_fit(problems, trial)) > fit:
-                    labels = trial
-                    fit = trial_fit
-            if fit == fit_before:
-                break
+        if len(levels) > 1:
+            return self._improved(labels, tries, random)
+        if self.has_earlier(0):
+            improve(problems[0], labels[0])
+            search(problems[0], labels[0], self._company_tries(0, tries), random)
         return labels
+
+    def _improved(self, labels: Labels, tries: int, random: np.random.Generator) -> Labels:
+        """Improve the fit summed over the levels, with `tries` if any of them carries on."""
+        levels = range(len(self.counts))
+        carries_on = np.array([self.has_earlier(level) for level in levels])
+        # New groups give way only to a clear gain, as earlier ones do, since a slight gain is as
+        # likely to come of a slight change in the data.
+        held = np.where(carries_on[:, None], self.earlier, labels)
+        holding = replace(self, earlier=held, inertia=JOINT_INERTIA_MULTIPLE * self.inertia)
+        problems = [holding._for_companies(level) for level in levels]
+        if not carries_on.any():
+            tries = 0  # these have had their search, and more would make them depend on the seed
+        return search_jointly(problems, labels, tries, random)
 
     def _first_and_finer(
         self,
@@ -136,11 +132,6 @@ class Hierarchy:
     def _company_tries(self, level: int, tries: int) -> int:
         return tries * min(1 + self.counts[level] // GROUPS_FOR_EACH_MULTIPLE, LARGEST_MULTIPLE)
 
-    def _tries(self, level: int, tries: int) -> int:
-        if level < len(self.counts) - 1:
-            return tries * MULTIPLE_ABOVE
-        return self._company_tries(level, tries)
-
     def _items(self, labels: Labels, level: int) -> Labels:
         """What each company moves with at a level: its finer group, or at the finest, itself."""
         if level == len(labels) - 1:
@@ -158,37 +149,6 @@ class Hierarchy:
             mean_fit = max(fit_of(unbounded, before) / len(known), faintest)
             problem.bonus[before[known], known] = self.inertia * mean_fit
         return problem
-
-    def _regrouped(
-        self,
-        problems: list[Problem],
-        labels: Labels,
-        level: int,
-        tries: int,
-        random: np.random.Generator,
-    ) -> Labels:
-        """Improve one level, counting what each move does to the coarser levels too.
-
-        Those effects are taken one move at a time, so the caller must check the whole.
-        """
-        items = self._items(labels, level)
-        a_member = np.unique(items, return_index=True)[1]
-        parents = labels[:level, np.unique(labels[level], return_index=True)[1]]
-        problem = for_items(problems[level], items)
-        bonus = problem.bonus.copy()
-        for coarser, parent in enumerate(parents):
-            above = for_items(problems[coarser], items)
-            bonus += joining_gains(above, labels[coarser, a_member])[parent]
-        problem = problem._replace(bonus=bonus)
-        groups = labels[level, a_member]
-        improve(problem, groups)
-        search(problem, groups, tries, random)
-        if len(np.unique(groups)) < self.counts[level]:
-            return labels
-        trial = labels.copy()
-        trial[level] = groups[items]
-        trial[:level] = parents[:, trial[level]]
-        return trial
 
 
 def _combined(
@@ -223,7 +183,3 @@ def _as_before(problem: Problem, items: Labels, earlier: Labels) -> Labels:
     pull = (np.arange(len(votes))[:, None] == groups) * BREACH_PRICE * problem.scale / 2
     improve(problem._replace(bonus=pull), groups)
     return groups
-
-
-def _summed_fit(problems: list[Problem], labels: Labels) -> float:
-    return sum(fit_of(problem, groups) for problem, groups in zip(problems, labels, strict=True))

@@ -128,15 +128,15 @@ def refound(
             item = plan.founders[attempt, position]
             if labels[item] != UNPLACED:
                 changed_in[labels[item]] = BEFORE_SWEEPS
-            _move(problem, trial, item, group)
+            move_item(problem, trial, item, group)
         # Its old members must first try elsewhere, or they would only take it back.
         settle(problem, trial, changed_in, best_offers, group)
         fit = total_fit(problem, trial)
         if fit > kept_fit - plan.slack[attempt]:
-            _copy(trial, kept, changed_in)
+            copy_changed(trial, kept, changed_in)
             kept_fit = fit
         else:
-            _copy(kept, trial, changed_in)
+            copy_changed(kept, trial, changed_in)
         if kept_fit > best_fit + TOLERANCE * problem.scale:
             best_fit = kept_fit
             for item in range(len(labels)):
@@ -168,13 +168,13 @@ def settle(
                 best_offer = best_offers[item]
                 if changed_in[own] >= last_sweep:
                     for group in range(len(sizes)):
-                        best_offer = _larger(best_offer, offers[group, item])
+                        best_offer = larger(best_offer, offers[group, item])
                 if best_offer <= offers[own, item] + tolerance:
                     continue
             best = own
             best_gain = -np.inf
             for group in range(len(sizes)):  # afresh, since others have moved since the offers
-                gain = bonus[group, item] + _gain(
+                gain = bonus[group, item] + item_gain(
                     (pairs[group], squares[group], sizes[group]),
                     (2 * links[group, item] + within[item], item_squares[item], weights[item]),
                     group == own,
@@ -186,7 +186,7 @@ def settle(
                     best = group
                     best_gain = gain
             if best != own:
-                _move(problem, sums, item, best)
+                move_item(problem, sums, item, best)
                 has_moved = True
                 changed_in[best] = last_sweep + 1
                 if own != UNPLACED:
@@ -208,14 +208,14 @@ def make_offers(
             continue
         totals = (pairs[group], squares[group], sizes[group])
         for item in range(len(labels)):
-            offer = bonus[group, item] + _gain(
+            offer = bonus[group, item] + item_gain(
                 totals,
                 (2 * links[group, item] + within[item], item_squares[item], weights[item]),
                 labels[item] == group,
                 (smallest, largest, scale),
             )
             offers[group, item] = offer
-            best_offers[item] = _larger(best_offers[item], offer)
+            best_offers[item] = larger(best_offers[item], offer)
 
 
 @kernel()
@@ -245,7 +245,7 @@ def add_rows(table: Floats, labels: Labels, totals: Floats) -> None:
 
 
 @subroutine()
-def _gain(
+def item_gain(
     group: Totals, item: Totals, is_member: bool, limits: tuple[float, float, float]
 ) -> float:
     """What an item adds to a group's fit, whether it would join the group or is in it."""
@@ -267,25 +267,26 @@ def _worth(pairs: float, squares: float, size: float) -> float:
     It is divided by SLOPE * (2 - SLOPE), so that in a large group it comes to each company's
     inner product with the others' mean. A small group pays for the noise in that mean.
     """
-    share = 1 / _larger(size - 1, 1.0)
+    share = 1 / larger(size - 1, 1.0)
     return share * (pairs + NOISE_PRICE * (share * pairs - squares))
 
 
 @subroutine()
 def _breach(size: float, smallest: float, largest: float) -> float:
     """Squared, so that where the bounds cannot all be met, no group is left empty."""
-    excess = _larger(_larger(smallest - size, size - largest), 0.0)
+    excess = larger(larger(smallest - size, size - largest), 0.0)
     return excess * excess
 
 
 @subroutine()
-def _larger(first: float, second: float) -> float:
+def larger(first: float, second: float) -> float:
     """Unlike `max`, this is one vector instruction."""
     return first if first > second else second
 
 
 @subroutine()
-def _move(problem: Problem, sums: Sums, item: int, target: int) -> None:
+def move_item(problem: Problem, sums: Sums, item: int, target: int | np.int64) -> None:
+    """Put an item in the `target` group, or with `UNPLACED` in none, and update the sums."""
     between = problem.between
     labels, links, _, pairs, squares, sizes = sums
     for group, sign in ((labels[item], -1.0), (target, 1.0)):
@@ -299,7 +300,8 @@ def _move(problem: Problem, sums: Sums, item: int, target: int) -> None:
 
 
 @subroutine()
-def _copy(source: Sums, target: Sums, changed_in: Labels) -> None:
+def copy_changed(source: Sums, target: Sums, changed_in: Labels) -> None:
+    """Copy the labels, and the sums of the groups that have changed."""
     for item in range(len(source.labels)):
         target.labels[item] = source.labels[item]
     for group in range(len(changed_in)):
