@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from peermap.core.threads import one_thread
 from peermap.covariances.group_model import MONTH, forecast_covariance
 from peermap.data.dataset import read_dataset
 from peermap.risk.portfolio import range_multiples
@@ -48,4 +49,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with one_thread():
+        main()

@@ -19,6 +19,7 @@ from qis import quadratic_inverse_shrinkage
 from skfolio import moments
 
 import peermap
+from peermap.core.threads import one_thread
 from peermap.data.dataset import read_dataset
 from peermap.risk.forecasts import random_portfolios
 
@@ -169,4 +170,5 @@ def summarise(months: pd.DataFrame) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    main()
+    with one_thread():
+        main()
