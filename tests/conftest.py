@@ -4,14 +4,14 @@ import os
 import pytest
 from hypothesis import settings
 
-from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
+from peermap.core.process import tune_process
 from tests.pictures import blank_pictures
 
 # The test processes already fill the cores, and idle BLAS threads would spin beside them. This
 # must come before NumPy loads. tests/engine/test_workers.py checks peermap's own limit.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as in a command
+tune_process()  # as in a command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

@@ -67,7 +67,7 @@ def test_no_number_of_workers_shortens_one_task():
     work = Work(alone=60).plus(shared=2400, n_tasks=2).plus(shared=60, n_tasks=60)
     with pytest.warns(peermap.LongRunWarning) as said:
         RUN.begin(Workers(4), work)
-    assert said[0].message.seconds == 60 + 1200
+    assert said[0].message.seconds == 60 + 1200 + 1
     assert RUN.begin(Workers(), Work().plus(shared=60, n_tasks=1)).jobs == 1
 
 

@@ -1,7 +1,5 @@
 """The command line. Commands are thin: they parse flags, call the API and print."""
 
-import atexit
-import gc
 import io
 import logging
 import sys
@@ -29,7 +27,7 @@ from peermap.cli import (
 )
 from peermap.cli.console import with_flags
 from peermap.core.errors import LongRunWarning, PeermapError
-from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
+from peermap.core.process import tune_process
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Studies": [
@@ -75,8 +73,7 @@ def _show_warning(usual: Callable[..., None], message: Warning | str, *details: 
 
 def main() -> None:
     """Run a command; bad input ends in status 2 and its cause, never a traceback."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # Python would otherwise search them several times more as it ends
+    tune_process()
     messages = logging.getLogger("peermap")
     messages.setLevel(logging.INFO)
     messages.handlers = [logging.StreamHandler()]

@@ -3,8 +3,6 @@
 from peermap.core.errors import InputError
 
 MAX_COMPANIES = 20_000
-# Python looks for garbage after every 700 new objects. Loading the libraries makes some 300,000.
-OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def check_company_count(n_companies: int) -> None:

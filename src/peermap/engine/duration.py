@@ -39,7 +39,7 @@ class Work:
     shared, alone
         Seconds of work that workers can share, and of work that one process must do.
     longest
-        The largest part of `shared` that is one task, which no number of workers shortens.
+        The part of `shared` that no number of workers shortens: one task of each stage.
     advice
         How to make it less, as a sentence.
     """
@@ -50,12 +50,12 @@ class Work:
     advice: str = ""
 
     def plus(self, *, shared: float = 0.0, alone: float = 0.0, n_tasks: int = 1) -> Self:
-        """With more work, whose `shared` seconds come in so many equal tasks."""
+        """With one more stage, whose `shared` seconds come in so many equal tasks."""
         return replace(
             self,
             shared=self.shared + shared,
             alone=self.alone + alone,
-            longest=max(self.longest, shared / n_tasks),
+            longest=self.longest + shared / n_tasks,
         )
 
 

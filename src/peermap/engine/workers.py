@@ -1,7 +1,6 @@
 """Running tasks here, in local processes or on a Dask cluster, with identical results."""
 
 import functools
-import gc
 import importlib
 import os
 import threading
@@ -13,8 +12,8 @@ from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 from peermap.core.errors import InputError, PeermapError
-from peermap.core.limits import OBJECTS_BETWEEN_COLLECTIONS
 from peermap.core.plugin import Plugin
+from peermap.core.process import tune_process
 from peermap.core.threads import one_thread
 from peermap.engine.cluster import run_on_cluster
 from peermap.engine.duration import Work, warn_if_long, watch_pace
@@ -162,7 +161,7 @@ def _on_one_thread(call: Callable[[], Answer]) -> Answer:
 def _set_up_worker(parent: int) -> None:
     from joblib.externals.loky import process_executor
 
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    tune_process()
     # Every second, loky collects garbage, and replaces a worker that has grown by 300 MB. Ours
     # grow that much by loading libraries, which a new worker would only load again.
     process_executor._MEMORY_LEAK_CHECK_DELAY = 300

@@ -84,7 +84,7 @@ def hedge_position(
     """Today's basket of at most `size` companies, and the record of those of earlier refits."""
     annual = np.sqrt(settings.periods_per_year)
     record = _record(dataset, company, size, earlier_dates, settings, workers)
-    history = priced_history(dataset, settings.formation, pd.Index([company]))
+    history = priced_history(dataset, settings.formation, [company])
     portfolios, covariance = _portfolios(history, company, size, 1)
     variances = pd.Series(covariance.variances(portfolios.to_numpy()), portfolios.columns)
     with_position = covariance.times(portfolios["unhedged"].to_numpy())
@@ -115,20 +115,15 @@ def _record(
     """`Hedge.record`. Each refit is a task, which sees nothing after its block."""
     earnings = Earnings.of(dataset)
 
-    def is_priced(date: pd.Timestamp) -> bool:
-        return company in dataset.until(date).recent_universe(settings.formation).companies
-
     def task(date: pd.Timestamp) -> tuple:
         past = dataset.until(date)
-        history = priced_history(past, settings.formation, pd.Index([company]))
+        history = priced_history(past, settings.formation)
         start = len(past.returns)
         block = earnings.in_block(slice(start, start + settings.block))[history.columns]
         return history, block, company, size, past.date, past.span, settings
 
-    # A company that is listed later has no hedge at the first refits.
-    tested = list(filter(is_priced, dates))
-    rows = workers.map(_tested_basket, map(task, tested), len(tested), "Testing the hedge")
-    return pd.DataFrame(list(rows), columns=RECORD_COLUMNS)
+    rows = workers.map(_tested_basket, map(task, dates), len(dates), "Testing the hedge")
+    return pd.DataFrame([row for row in rows if row is not None], columns=RECORD_COLUMNS)
 
 
 def _tested_basket(
@@ -139,8 +134,10 @@ def _tested_basket(
     as_of: pd.Timestamp,
     span: int,
     settings: RiskSettings,
-) -> dict[str, object]:
+) -> dict[str, object] | None:
     """A row of the record: the basket that `history` gives, and how it did in the next `block`."""
+    if company not in history:  # as at the refits before it was listed
+        return None
     annual = np.sqrt(settings.periods_per_year)
     portfolios, covariance = _portfolios(history, company, size, settings.block / span)
     hedged = portfolios["hedged"]

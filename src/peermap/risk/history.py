@@ -1,5 +1,7 @@
 """The returns that the risk model is given, and the listings in them that are one company."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -23,9 +25,9 @@ def risk_history(past: Dataset, n_rows: int, companies: pd.Index) -> pd.DataFram
     return window.iloc[(len(window) - 1) % past.span :: past.span]
 
 
-def priced_history(past: Dataset, n_rows: int, also: pd.Index) -> pd.DataFrame:
+def priced_history(past: Dataset, n_rows: int, also: Sequence[str] | pd.Index = ()) -> pd.DataFrame:
     """The history of those that can be classified, recent listings too, and of some others."""
-    companies = past.recent_universe(n_rows).companies.union(also)
+    companies = past.recent_universe(n_rows).companies.union(also, sort=True)
     return risk_history(past, n_rows, companies)
 
 

@@ -23,6 +23,9 @@ from peermap.statistics.verdict import Verdict, judge
 from peermap.studies.strategies import Strategies
 from peermap.studies.variants import Variant, split_name
 
+# Each batch fits the day's risk model again, so there are only two, of about equal work.
+BATCHES_OF_A_COMPANY_MODEL = (ENGINE, STANDALONE)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -102,10 +105,10 @@ class Ledger:
             return name  # only the first path of a batch keeps its weights
         if name == EQUAL_WEIGHTS or not self.model.weights_companies:
             return count or name
-        # Each batch fits the day's risk model again, so there are only two, of about equal work.
+        ours, rivals = BATCHES_OF_A_COMPANY_MODEL
         if workers.jobs == 1 or name in (AUTO, FULL_MODEL) or family == ENGINE:
-            return ENGINE
-        return STANDALONE
+            return ours
+        return rivals
 
     def _keeps_weights(self, name: str) -> bool:
         return name == AUTO or self.variant.row_name(name) in self.save_weights
@@ -167,6 +170,11 @@ class Ledger:
             "peak_leverage": track.leverage.max(axis=0),
             "failed_days": np.isnan(track.expected).sum(axis=0),
         }
+
+
+def count_batches(model: Plugin, n_counts: int) -> int:
+    """About how many tasks a `Ledger` makes of rows that have so many numbers of groups."""
+    return len(BATCHES_OF_A_COMPANY_MODEL) if model.weights_companies else n_counts
 
 
 def _trade(

@@ -14,7 +14,7 @@ from peermap.studies.compiling import share_compiling
 from peermap.studies.facts import open_market
 from peermap.studies.ledger import Ledger, Outcome, tabulate, trade_variants
 from peermap.studies.manifest import failures, verdict_record
-from peermap.studies.maps import draw_maps
+from peermap.studies.maps import start_maps
 from peermap.studies.plan import Plan
 from peermap.studies.result import Record, Study
 from peermap.studies.strategies import Strategies, form_strategies, groups_table
@@ -50,14 +50,18 @@ def run_study(plans: list[Plan], factors: pd.DataFrame | None) -> Study:
 
     ledger = ledgers[0]
     dates = dataset.returns.index
-    tables = tabulate(outcomes, dates[ledger.test_rows], dataset.companies, settings.save_weights)
     with _timed(seconds, "inference"):
         reviews = map(review_selections, plans, first_decisions)
         selections = pd.concat(reviews, ignore_index=True)
-        verdict = ledger.verdict(tables, selections, settings.seed)
     with _timed(seconds, "maps"):
         with_maps = (plan for plan in plans if plan.method.perplexities_used)
-        maps, map_groups = draw_maps(next(with_maps, plans[0]))
+        drawing = start_maps(next(with_maps, plans[0]))
+    # The workers draw while this process tabulates and judges.
+    tables = tabulate(outcomes, dates[ledger.test_rows], dataset.companies, settings.save_weights)
+    with _timed(seconds, "inference"):
+        verdict = ledger.verdict(tables, selections, settings.seed)
+    with _timed(seconds, "maps"):
+        maps, map_groups = drawing.tables()
     starts = np.array([days.start for days in ledger.periods])
     return Study(
         table=tables["table"],

@@ -5,7 +5,7 @@ import numpy as np
 from peermap.core.plugin import Plugin
 from peermap.engine.candidates import Grid
 from peermap.engine.duration import HOLDING, Work, allocation_seconds, grid_seconds, map_seconds
-from peermap.studies.ledger import Ledger
+from peermap.studies.ledger import Ledger, count_batches
 from peermap.studies.maps import GROUPS_OF_FIGURE, PERPLEXITIES
 from peermap.studies.plan import Plan
 from peermap.studies.refits import Refit
@@ -17,7 +17,6 @@ ADVICE = (
 )
 # Reading a refit's window and describing it, for each company.
 REFITTING = 3e-4
-BATCHES_OF_A_COMPANY_MODEL = 2
 
 
 def study_work(plans: list[Plan], for_next_day: bool) -> Work:
@@ -39,7 +38,7 @@ def study_work(plans: list[Plan], for_next_day: bool) -> Work:
             work = work.plus(alone=trading)
         else:
             n_counts = len(plan.grids[plan.refits[-1]].n_groups)
-            work = work.plus(shared=n_seeds * trading, n_tasks=_n_batches(plan.model, n_counts))
+            work = work.plus(shared=n_seeds * trading, n_tasks=count_batches(plan.model, n_counts))
     with_maps = [plan for plan in plans if plan.method.perplexities_used]
     if with_maps and not for_next_day:
         work = work.plus(shared=_figures_seconds(with_maps[0]), n_tasks=len(PERPLEXITIES))
@@ -76,11 +75,6 @@ def _trading_seconds(plan: Plan, refit: Refit, for_next_day: bool) -> float:
     return _paths_seconds(plan.model, n_companies, paths, n_trades, len(refit.days))
 
 
-def _n_batches(model: Plugin, n_counts: int) -> int:
-    """The tasks among which `Ledger` shares out the rows."""
-    return BATCHES_OF_A_COMPANY_MODEL if model.weights_companies else n_counts
-
-
 def _figures_seconds(plan: Plan) -> float:
     """The maps of Figure 1, and the groups of Figures 2 and 3."""
     refit = plan.refits[-1]
@@ -102,7 +96,7 @@ def verification_work(record: Record, ledgers: list[Ledger]) -> Work:
             n_days = sum(map(len, ledger.periods))
             own = _paths_seconds(ledger.model, last_period.shape[1], paths, n_trades, n_days)
             seconds += own / len(ledgers)
-    return Work().plus(shared=seconds, n_tasks=_n_batches(ledgers[0].model, len(set(paths))))
+    return Work().plus(shared=seconds, n_tasks=count_batches(ledgers[0].model, len(set(paths))))
 
 
 def _paths_seconds(
