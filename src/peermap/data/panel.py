@@ -4,6 +4,7 @@ import hashlib
 import json
 import warnings
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -92,7 +93,7 @@ class Panel:
         """Whether a company awaits a close: it is `closed`, its print is held, or a gap begins."""
         return self._flags("paused")
 
-    @property
+    @cached_property
     def complete_companies(self) -> pd.Index:
         """Those with a return on every day on which their exchange was open."""
         closed = self.closed

@@ -60,6 +60,8 @@ def latest_points(dataset: Dataset, preparation: Preparation, training: int) -> 
 
 def uncorrected(dataset: Dataset) -> Dataset:
     """The same data without the corrections."""
+    if dataset.corrections.table.empty:
+        return dataset  # with the views that it has already worked out
     return replace(dataset, corrections=read_corrections(None))
 
 
