@@ -8,6 +8,7 @@ from peermap.clusterers.comovement import Comovement
 from peermap.clusterers.consensus import Consensus
 from peermap.clusterers.kmeans import KMeans
 from peermap.clusterers.ward import Ward
+from peermap.core.errors import InputError
 from peermap.embedders.features import to_features
 
 every_clusterer = pytest.mark.parametrize(
@@ -33,3 +34,9 @@ def test_planted_sectors_are_found(clusterer):
 def test_identical_points_still_make_exactly_k_groups(clusterer):
     labels = clusterer.partition(np.ones((6, 3)), [1, 3, 6], [0])
     assert [len(set(row)) for row in labels[:, 0]] == [1, 3, 6]
+
+
+@pytest.mark.parametrize("starts", [0, 1.5, "many"])
+def test_k_means_refuses_a_bad_number_of_starts_at_once(starts):
+    with pytest.raises(InputError, match="starts"):
+        KMeans(starts=starts)

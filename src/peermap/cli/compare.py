@@ -64,10 +64,9 @@ def compare(given: Keywords) -> None:
         for metric, heading in headings.items():
             if table[metric].notna().any():
                 shown[heading] = list(map(_with_error, table[metric], table[f"{metric}_se"]))
-        show_table(
-            shown.assign(rival=table["versus"], sizes=sizes) if "ratio" in headings else shown,
-            title,
-        )
+        if "ratio" in headings:
+            shown = shown.assign(rival=table["versus"], sizes=sizes)
+        show_table(shown, title)
     sign_off(result)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peermap.core.counts import check_count
 from peermap.core.groups import renumber
 from peermap.core.protocols import Floats, Labels
 
@@ -15,6 +16,9 @@ class KMeans:
     """scikit-learn's k-means: the best of `starts` runs from k-means++ centres."""
 
     starts: int = 10
+
+    def __post_init__(self) -> None:
+        check_count(self.starts, "starts")
 
     def expected_seconds(self, shape: tuple[int, int], n_counts: int, n_seeds: int) -> float:
         """About how long `partition` takes."""

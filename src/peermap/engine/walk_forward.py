@@ -55,16 +55,16 @@ def walk_forward(
     n_days = sum(len(period.days) for period in periods)
     window = terms.estimation
     n_paths, n_companies = periods[0].labels.shape
-    returns, turnover, leverage, expected = np.empty((4, n_days, n_paths))
     track = Track(
-        returns=returns,
-        turnover=turnover,
-        leverage=leverage,
-        expected=expected,
+        returns=np.empty((n_days, n_paths)),
+        turnover=np.empty((n_days, n_paths)),
+        leverage=np.empty((n_days, n_paths)),
+        expected=np.empty((n_days, n_paths)),
         weights=np.empty((n_days, n_companies)),
         causes=[],
     )
-    holdings, unsettled = np.zeros((2, n_paths, n_companies))
+    holdings = np.zeros((n_paths, n_companies))
+    unsettled = np.zeros((n_paths, n_companies))
     for stretch in _stretches(market, periods, terms, model.weights_companies):
         start = stretch.days.start
         stop = stretch.days.stop

@@ -50,13 +50,13 @@ class Comparison(Result):
             if rows.empty:
                 continue
             best = rows.loc[rows["peer_r2"].idxmax()]
-            line = (
-                f"With {count} groups, those of {best['method']} fit the later returns best: their "
-                f"peer R² is {best['peer_r2']:.3f}"
-            )
+            score = f"{best['peer_r2']:.3f}"
             if len(rows) == 1:
+                line = f"With {count} groups, {best['method']} has a peer R² of {score}"
+            else:
                 line = (
-                    f"With {count} groups, {best['method']} has a peer R² of {best['peer_r2']:.3f}"
+                    f"With {count} groups, those of {best['method']} fit the later returns best: "
+                    f"their peer R² is {score}"
                 )
             if best["method"] != versus and pd.notna(best["ratio"]):
                 line += f", or {best['ratio']:.2f} times that of {versus}"

@@ -5,8 +5,10 @@ from itertools import count, pairwise
 import numpy as np
 import pandas as pd
 
-MOVE_COLUMNS = ["as_of", "company", "from_group", "to_group", "from_name", "to_name", "confidence"]
-MOVE_COLUMNS += ["from_code", "to_code"]
+MOVE_COLUMNS = [
+    "as_of", "company", "from_group", "to_group", "from_name", "to_name", "confidence",
+    "from_code", "to_code",
+]  # fmt: skip
 TURNOVER_COLUMNS = ["as_of", "companies", "moved", "turnover", "entered", "left"]
 # To carry on an earlier group, a group must share this much of the smaller of the two.
 MIN_OVERLAP = 0.25

@@ -45,7 +45,7 @@ class Granularity:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Period:
+class ScoringPeriod:
     """All that a worker needs to score one period.
 
     Attributes
@@ -108,7 +108,7 @@ def _snapped(counts: Sequence[int], sizes: list[int]) -> list[int]:
     return snapped
 
 
-def score_period(period: Period) -> list[dict[str, object]]:
+def score_period(period: ScoringPeriod) -> list[dict[str, object]]:
     """One row for each granularity and method, and for each industry level."""
     later = period.later
     matrix = pair_correlations(later.to_numpy(), least_days=min(len(later), 6))
@@ -148,7 +148,7 @@ def agreement(
     return index(pd.factorize(first)[0], pd.factorize(second)[0])
 
 
-def _form(period: Period, method: str, seed: int) -> dict[int, pd.Series]:
+def _form(period: ScoringPeriod, method: str, seed: int) -> dict[int, pd.Series]:
     preparation, grid = period.methods[method]
     points = fitting.latest_points(period.past, preparation, period.training)
     decision = None
@@ -166,7 +166,7 @@ def _form(period: Period, method: str, seed: int) -> dict[int, pd.Series]:
     return {count: pd.Series(labels, points.table.index) for count, labels in formed.items()}
 
 
-def _spells(period: Period, groups: pd.Series, takes_moves: bool) -> list[Spell]:
+def _spells(period: ScoringPeriod, groups: pd.Series, takes_moves: bool) -> list[Spell]:
     """Split the later days at each correction."""
     corrections = period.corrections
     later = period.later

@@ -41,21 +41,19 @@ def least_variance(
         return highest
     if budget == lowest.sum():
         return lowest
-    variances = np.square(covariance.common).sum(axis=0) + covariance.own
     listed = held != 0
-    calmest = np.argsort(variances, kind="stable")
+    calmest = np.argsort(covariance.diagonal(), kind="stable")
     needed = np.searchsorted(highest[calmest].cumsum(), budget) + 1
     if highest[listed].sum() <= budget:
         listed[calmest[: needed + SHORTLIST_STEP]] = True
     weights = np.clip(held, lowest, highest)
     while True:
-        common = covariance.common[:, listed]
-        matrix = common.T @ common + np.diag(covariance.own[listed])
+        shortlist = covariance.select(np.flatnonzero(listed))
         bounds = (lowest[listed], highest[listed])
         weights[listed], price = _solve(
-            matrix, held[listed], weights[listed], bounds, budget, charge
+            shortlist.matrix(), held[listed], weights[listed], bounds, budget, charge
         )
-        slopes = 2 * (common @ weights[listed]) @ covariance.common
+        slopes = 2 * (shortlist.common @ weights[listed]) @ covariance.common
         gains = np.where(listed | (highest == 0), 0, price - slopes - charge)
         best = np.argsort(-gains, kind="stable")[:SHORTLIST_STEP]
         if gains[best[0]] <= DUST:

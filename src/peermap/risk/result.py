@@ -149,7 +149,7 @@ class LatentRisk(Result):
         settings = self.latest.settings
         figures = self.key_figures()
         return [
-            *(verdict(self.forecasts_by_refit, *contest) for contest in self._contests()),
+            *(verdict(self.forecasts_by_refit, *pair) for pair in self._rivalries()),
             f"{settings.n_factors} factors of the {settings.on} matrix, fitted on "
             f"{settings.formation:,} returns and applied unchanged to the next {settings.block:,}. "
             f"Blocks evaluated: {figures['blocks']}.",
@@ -169,7 +169,7 @@ class LatentRisk(Result):
             "spanned": self.drift["spanned"].mean(),
             "group_turnover": self.grouping["turnover"].mean(),
         }
-        for model, rival in self._contests():
+        for model, rival in self._rivalries():
             gap, pvalue = volatility_gap(self.forecasts_by_refit, model, rival)
             figures[f"{model} against {rival}"] = gap
             figures[f"{model} against {rival}, p"] = pvalue
@@ -181,16 +181,16 @@ class LatentRisk(Result):
             figures |= {f"mean_{name}": mean for name, mean in means.items()}
         return figures
 
-    def _contests(self) -> list[tuple[str, str]]:
+    def _rivalries(self) -> list[tuple[str, str]]:
         """The models that the headlines judge, each with its rival."""
         models = set(self.forecasts_by_refit["model"])
         representation = self.latest.settings.representation
-        contests = [
+        rivalries = [
             (DEFAULT_MODEL, BASELINE),
             (DEFAULT_MODEL, UNGROUPED_MODEL),
             (representation if representation in models else "pca", BASELINE),
         ]
-        return [contest for contest in contests if models.issuperset(contest)]
+        return [pair for pair in rivalries if models.issuperset(pair)]
 
     def overview(self) -> pd.DataFrame:
         """The holdings' risk by group or, without holdings, the `scoreboard`."""

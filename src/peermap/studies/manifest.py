@@ -16,9 +16,9 @@ from peermap.studies.plan import Plan
 # The settings that are recorded as they were given. Tables and objects are described under `data`
 # and `plugins`, and those that say how to run change no result.
 AS_GIVEN = {
-    *("universe", "validation_weights", "training", "validation", "estimation", "refit", "folds"),
-    *("rebalance", "cost", "full_model", "random_paths", "bootstrap", "seed", "seeds"),
-}
+    "universe", "validation_weights", "training", "validation", "estimation", "refit", "folds",
+    "rebalance", "cost", "full_model", "random_paths", "bootstrap", "seed", "seeds",
+}  # fmt: skip
 CANDIDATE_CAUSES_SHOWN = 10
 TRADING_CAUSES_SHOWN = 3
 

@@ -289,8 +289,6 @@ def _unused_name_notes(names: Mapping[str, str], result: Classification) -> list
         )
     in_use = set(result.code_names)
     unused = [code for code, name in names.items() if name and name not in in_use]
-    return (
-        [f"No company has these codes now, so their names are unused: {listed(unused)}."]
-        if unused
-        else []
-    )
+    if not unused:
+        return []
+    return [f"No company has these codes now, so their names are unused: {listed(unused)}."]

@@ -29,7 +29,7 @@ from peermap.engine.windows import Windows
 from peermap.engine.workers import Workers
 from peermap.grouping.comparison import Comparison, periods_table, scoreboard
 from peermap.grouping.levels import read_levels
-from peermap.grouping.scoring import Period, match_granularities, score_period
+from peermap.grouping.scoring import ScoringPeriod, match_granularities, score_period
 from peermap.registry import PluginFactory
 from peermap.registry.making import as_list
 from peermap.registry.method import Method, feature_table, make_method
@@ -162,7 +162,7 @@ def compare(
         return run.finish(result, compare_page)
 
 
-def _work(periods: list[Period]) -> Work:
+def _work(periods: list[ScoringPeriod]) -> Work:
     seconds = 0.0
     for period in periods:
         n_companies = period.later.shape[1]
@@ -212,7 +212,7 @@ def _windows(dataset: Dataset, training: int | None, test: int | None) -> Window
 
 def _periods(
     dataset: Dataset, windows: Windows, methods: list[Method], seed: int, is_nested: bool
-) -> list[Period]:
+) -> list[ScoringPeriod]:
     """Every whole period whose groups can be formed, each planned from its own past."""
     # A company that leaves the universe is scored no further.
     scored = dataset.while_members(dataset.comparable_returns)
@@ -232,7 +232,7 @@ def _periods(
         for method in methods:
             matched = replace(method, counts=counts)
             grids[method.name] = (method.preparation, matched.grid(n_companies, counts))
-        period = Period(
+        period = ScoringPeriod(
             past=past,
             training=windows.training,
             later=later,
@@ -251,7 +251,7 @@ def _periods(
     return periods
 
 
-def _industry_notes(dataset: Dataset, periods: list[Period]) -> list[str]:
+def _industry_notes(dataset: Dataset, periods: list[ScoringPeriod]) -> list[str]:
     if dataset.industries is None:
         return []
     has_codes = [
@@ -271,7 +271,7 @@ def _industry_notes(dataset: Dataset, periods: list[Period]) -> list[str]:
     return notes
 
 
-def _span_note(periods: list[Period], windows: Windows) -> str:
+def _span_note(periods: list[ScoringPeriod], windows: Windows) -> str:
     first = periods[0].later.index[0]
     last = periods[-1].later.index[-1]
     note = (

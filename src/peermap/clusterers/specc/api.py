@@ -14,7 +14,7 @@ from peermap.clusterers.specc.checks import (
 )
 from peermap.clusterers.specc.hartigan_wong import MAX_ROUNDS
 from peermap.clusterers.specc.options import SUBSAMPLE, Affinity, SpeccOptions, Width
-from peermap.clusterers.specc.problem import Problem
+from peermap.clusterers.specc.point_set import PointSet
 from peermap.clusterers.specc.result import SpeccResult
 from peermap.core.protocols import Labels
 
@@ -99,9 +99,9 @@ def specc(
     [k] = checked_counts([k], len(table))
     [seed] = checked_seeds([seed])
     centres = None if starts is None else checked_starts(starts, k, len(table))
-    problem = Problem(table, options, centres)
-    [fit] = problem.solve([k], seed)
-    return problem.describe(fit)
+    point_set = PointSet(table, options, centres)
+    [fit] = point_set.solve([k], seed)
+    return point_set.describe(fit)
 
 
 @dataclass(frozen=True)
@@ -157,8 +157,8 @@ class Specc(SpeccOptions):
         counts = checked_counts(n_groups, len(table))
         seeds = checked_seeds(seeds)
         labels = np.empty((len(counts), len(seeds), len(table)), dtype=np.int32)
-        problem = Problem(table, self)
+        point_set = PointSet(table, self)
         for column, seed in enumerate(seeds):
-            for row, fit in enumerate(problem.solve(counts, seed)):
+            for row, fit in enumerate(point_set.solve(counts, seed)):
                 labels[row, column] = fit.labels
         return labels

@@ -22,7 +22,7 @@ from peermap.core.protocols import Floats, Labels
 MAX_SPECTRA = 256
 
 
-class Fit(NamedTuple):
+class Clustering(NamedTuple):
     """One clustering, before its groups are described. The fields are `SpeccResult`'s."""
 
     labels: Labels
@@ -30,7 +30,7 @@ class Fit(NamedTuple):
     within_ss: float
 
 
-class Problem:
+class PointSet:
     """Points, or a matrix of affinities, to cluster. `centres` are k-means' starting centres."""
 
     def __init__(self, table: Floats, options: SpeccOptions, centres: Floats | None = None) -> None:
@@ -45,16 +45,16 @@ class Problem:
         self.unit = _unit_of(table)
         self.spectra: dict[tuple[float, int], Floats] = {}
 
-    def solve(self, counts: list[int], seed: int) -> Iterator[Fit]:
+    def solve(self, counts: list[int], seed: int) -> Iterator[Clustering]:
         """One seed's clustering for each number of groups."""
         seeded = set_seed(seed)
         search = None
         for k in counts:
             if k == 1:
-                yield Fit(np.zeros(self.n, dtype=np.int32), None, 0.0)
+                yield Clustering(np.zeros(self.n, dtype=np.int32), None, 0.0)
                 continue
             if k == self.n:
-                yield Fit(np.arange(self.n, dtype=np.int32), None, 0.0)
+                yield Clustering(np.arange(self.n, dtype=np.int32), None, 0.0)
                 continue
             has_width = self.options.affinity == "gaussian" and self.options.width != "local"
             if has_width and self.options.width == "automatic" and search is None:
@@ -70,9 +70,9 @@ class Problem:
                 reported = float(self.options.width)
                 width = reported / self.unit
             labels, within_ss = self._cluster(width, k, generator)
-            yield Fit(labels, reported, within_ss)
+            yield Clustering(labels, reported, within_ss)
 
-    def describe(self, fit: Fit) -> SpeccResult:
+    def describe(self, fit: Clustering) -> SpeccResult:
         """The fit with each group's size, mean point and sum of squares."""
         size = np.bincount(fit.labels)
         if self.options.affinity == "precomputed":
