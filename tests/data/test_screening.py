@@ -107,3 +107,16 @@ def test_holes_in_the_calendar_and_stray_spellings_are_flagged():
     summary = said(read_panel(PRICES.drop(PRICES.index[10:25]).assign(zqaw=PRICES["ZQAW"] + 1)))
     assert "hole in the calendar (1): 2021-03-16" in summary
     assert "ZQAW and zqaw" in summary
+
+
+@pytest.mark.parametrize("gap", ["a blank weekend", "its own holiday"])
+def test_a_gain_on_a_holiday_is_kept_across_a_gap(gap, tmp_path):
+    returns = simulate_market(30, 60).returns.copy()
+    returns.loc["2000-02-04"] = np.nan  # a Friday
+    returns.loc["2000-02-04", "SIM00000"] = 0.05
+    if gap == "a blank weekend":
+        returns = returns.asfreq("D")
+    else:
+        returns.loc["2000-02-07", "SIM00000"] = np.nan
+    read = read_panel(save(tmp_path, returns.to_csv())).returns
+    assert (1 + read).prod().tolist() == pytest.approx((1 + returns).prod().tolist())

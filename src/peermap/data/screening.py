@@ -148,11 +148,14 @@ def _still_rows(table: pd.DataFrame, are_prices: bool) -> np.ndarray:
 
 
 def _carried_forward(returns: pd.DataFrame, dropped: np.ndarray) -> pd.DataFrame:
-    """Compound the few returns of each `dropped` row into the next, so that no gain is lost."""
+    """Compound each return in a `dropped` row into the company's next, so that no gain is lost."""
     values = returns.to_numpy().copy()
     for row in np.flatnonzero(dropped[:-1]):
-        moved = np.abs(values[row]) > 0
-        values[row + 1, moved] = (1 + values[row : row + 2, moved]).prod(axis=0) - 1
+        for column in np.flatnonzero(np.abs(values[row]) > 0):
+            later = values[row + 1 :, column]  # a view
+            # If no later return is known this is 0, and that cell stays NaN.
+            first_known = np.argmax(~np.isnan(later))
+            later[first_known] = (1 + values[row, column]) * (1 + later[first_known]) - 1
     return pd.DataFrame(values, returns.index, returns.columns)
 
 
