@@ -39,3 +39,16 @@ def test_warnings_about_features_reach_the_notes_also_from_a_table_read_before()
         table = peermap.read_features(source)
     [note] = read_dataset(None, features=table).notes()
     assert note.startswith("Warning") and "margin of B" in note
+
+
+def test_a_numpy_rate_is_recorded_as_a_number():
+    returns = peermap.simulate_market(12, 30).returns
+    assert read_dataset(returns, risk_free=np.float32(0.125)).rate == 0.125
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("n_companies", 20.5), ("n_days", -1), ("n_sectors", 2.5), ("seed", -1)]
+)
+def test_a_simulated_market_needs_whole_numbers(name, value):
+    with pytest.raises(peermap.InputError, match=name):
+        peermap.simulate_market(**{name: value})

@@ -147,3 +147,14 @@ def test_editing_a_hook_changes_the_cache_key_of_what_it_offers(install):
         install("edited", source.replace("COUNT", count))
         fingerprints.append(make("embedder", "mine").fingerprint)
     assert fingerprints[0] == fingerprints[1] != fingerprints[2]
+
+
+@pytest.mark.parametrize("options", [{"perplexity": 5}, {"tsne": "perplexity=5"}, ["tsne"]])
+def test_options_of_another_form_are_refused(options):
+    with pytest.raises(peermap.InputError, match="settings by plugin name"):
+        PluginFactory(options)
+
+
+def test_only_what_was_registered_can_be_withdrawn():
+    with pytest.raises(peermap.InputError, match="is not registered"):
+        peermap.unregister("birch")

@@ -73,3 +73,10 @@ def test_text_stays_text_and_comes_back_unchanged(tmp_path):
     cells = [line.split(",")[0] for line in (tmp_path / "t.csv").read_text().splitlines()]
     assert cells == ["company", "'=1+1", "''=x", "NA", "007", "'-A"]
     pd.testing.assert_frame_equal(read_csv(tmp_path / "t.csv", ["company"], []), table)
+
+
+def test_a_manifest_with_a_damaged_list_of_files_is_not_ours(tmp_path):
+    damaged = '{"format_version": 2, "command": "backtest", "run": "one", "files": []}'
+    (tmp_path / "manifest.json").write_text(damaged)
+    with pytest.raises(InputError, match="holds something else"):
+        write(tmp_path)

@@ -27,7 +27,7 @@ from peermap.data.simulated import is_simulated
 from peermap.data.universe import MIN_RETURNS, Faults, Universe, is_member
 
 SIMULATED_NOTE = "Simulated market: these companies are invented."
-NAMED_IN_A_WARNING = 8
+NAMED_IN_A_READING_NOTE = 8
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -333,7 +333,7 @@ def read_dataset(
 
 def _with_rate(dataset: Dataset, source: TableSource | float) -> Dataset:
     risk_free = read_risk_free(source, dataset.dates, dataset.periods_per_year)
-    rate = float(source) if isinstance(source, int | float) else describe(source)
+    rate = float(source) if isinstance(source, int | float | np.number) else describe(source)
     return replace(dataset, risk_free=risk_free, rate=rate)
 
 
@@ -351,7 +351,7 @@ def _reading_notes(whole: Dataset, known: Dataset) -> list[str]:
     notes = [SIMULATED_NOTE] if known.is_simulated else []
     if known.panel is not None:
         warnings = [note for note in known.panel.notes if note.warns and not note.places]
-        notes += [f"Warning: {note.brief(NAMED_IN_A_WARNING)}" for note in warnings]
+        notes += [f"Warning: {note.brief(NAMED_IN_A_READING_NOTE)}" for note in warnings]
     for figures in (whole.features, whole.fundamentals):
         if figures is not None:
             notes += [f"Warning: {text}" for text in figures.attrs["warnings"]]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from peermap.core.counts import check_count
 from peermap.core.errors import InputError
 from peermap.core.limits import check_company_count
 
@@ -83,8 +84,12 @@ def simulate_market(
     >>> market.returns.shape
     (250, 30)
     """
+    check_count(n_companies, "`n_companies`")
+    check_count(n_days, "`n_days`")
+    check_count(n_sectors, "`n_sectors`")
+    check_count(seed, "`seed`", least=0)
     check_company_count(n_companies)
-    if not 1 <= n_sectors <= min(n_companies, 90):
+    if n_sectors > min(n_companies, 90):
         raise InputError(f"`n_sectors` must be from 1 to {min(n_companies, 90)}, not {n_sectors}.")
     random = np.random.default_rng(seed)
     industry = random.permutation(n_companies) % (2 * n_sectors)

@@ -172,13 +172,16 @@ def unregister(plugin: object) -> None:
     >>> "mine" in set(peermap.plugins()["name"])
     False
     """
+    if plugin not in _registered:
+        raise InputError(f"{plugin!r} is not registered. Pass what `register` was given.")
     _registered.remove(plugin)
 
 
 def _sources() -> Iterator[tuple[str, Callable[..., object]]]:
     yield f"peermap {peermap.__version__}", lambda: builtins
     folders = [Path(folder).absolute() for folder in sys.path]
-    yield from _installed(tuple((f, f.stat().st_mtime_ns) for f in folders if f.exists()))
+    last_changed = [(folder, folder.stat().st_mtime_ns) for folder in folders if folder.exists()]
+    yield from _installed(tuple(last_changed))
     for plugin in _registered:
         yield RUN_TIME, lambda plugin=plugin: plugin
 

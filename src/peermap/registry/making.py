@@ -39,7 +39,7 @@ class PluginFactory:
 
     def __init__(self, options: Options | None = None) -> None:
         self.catalogue = load_catalogue()
-        self.options = {plain_name(name): dict(given) for name, given in (options or {}).items()}
+        self.options = _read_options(options or {})
         self.unused = {(name, key) for name, given in self.options.items() for key in given}
         self.fingerprints: dict[_Code, str | None] = {}
 
@@ -70,11 +70,13 @@ class PluginFactory:
 
     def refuse_unused_options(self) -> None:
         """Raise if a setting reached no plugin, as a misspelt one does not."""
-        for name, key in sorted(self.unused):
-            named = [entry for entry in self.catalogue.entries if plain_name(entry.name) == name]
-            known = ", ".join(key for entry in named for key in _parameters(entry.factory))
-            hint = f" The settings of {name}: {known or 'none'}." if named else ""
-            raise InputError(f"No plugin in this run takes the setting {name}.{key}.{hint}")
+        if not self.unused:
+            return
+        name, key = min(self.unused)
+        named = [entry for entry in self.catalogue.entries if plain_name(entry.name) == name]
+        known = ", ".join(setting for entry in named for setting in _parameters(entry.factory))
+        hint = f" The settings of {name}: {known or 'none'}." if named else ""
+        raise InputError(f"No plugin in this run takes the setting {name}.{key}.{hint}")
 
     def _named(self, entry: Entry, context: Mapping[str, object]) -> list[Plugin]:
         name = plain_name(entry.name)
@@ -154,6 +156,18 @@ def plugins() -> pd.DataFrame:
     """
     rows = [_listing(entry) for entry in load_catalogue().entries]
     return pd.DataFrame(rows).sort_values("kind", kind="stable", ignore_index=True)
+
+
+def _read_options(options: Options) -> dict[str, dict[str, object]]:
+    is_well_formed = isinstance(options, Mapping) and all(
+        isinstance(name, str) and isinstance(given, Mapping) for name, given in options.items()
+    )
+    if not is_well_formed:
+        raise InputError(
+            "`options` holds settings by plugin name, as {'pca': {'n_components': 5}}, "
+            f"not {options!r}."
+        )
+    return {plain_name(name): dict(given) for name, given in options.items()}
 
 
 def _listing(entry: Entry) -> dict[str, str]:

@@ -69,7 +69,8 @@ def writing_folder(folder: Path, manifest: Manifest) -> Iterator[Path]:
         files = {path.name: file_hash(path) for path in sorted(staging.iterdir())}
         present = {name for name in [*files, MANIFEST] if (folder / name).exists()}
         _refuse_any(folder, present - ours)
-        versions = {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES}
+        versions = {"python": platform.python_version()}
+        versions |= {library: version(library) for library in LIBRARIES}
         saved = {"format_version": FORMAT_VERSION, "versions": versions, **manifest, "files": files}
         text = json.dumps(saved, indent=2, default=str)
         (staging / MANIFEST).write_text(text + "\n", encoding="utf-8")
@@ -134,4 +135,5 @@ def _manifest_or_none(path: Path) -> dict[str, Any] | None:
     except (OSError, ValueError):
         return None
     needed = {"format_version", "command", "run", "files"}
-    return manifest if isinstance(manifest, dict) and needed <= manifest.keys() else None
+    is_whole = isinstance(manifest, dict) and needed <= manifest.keys()
+    return manifest if is_whole and isinstance(manifest["files"], dict) else None
