@@ -1,1 +1,1 @@
-"""What every other part agrees on: protocols, the schedule, seeds and errors."""
+"""What every other part agrees on: protocols, the guarded plugin, seeds and errors."""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 def source_hash(top: Path) -> str:
     """Of a module's file or, given a package's ``__init__.py``, of all its modules."""
+    sources = sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]
     digest = hashlib.sha256()
-    for source in sorted(top.parent.rglob("*.py")) if top.stem == "__init__" else [top]:
+    for source in sources:
         digest.update(source.read_bytes())
     return digest.hexdigest()
 

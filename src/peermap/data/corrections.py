@@ -72,9 +72,12 @@ class Corrections:
         """
         groups = groups.copy()
         for row in self.in_force(as_of).itertuples():
-            if row.action != "exclude" and {row.company, row.target} <= set(groups.dropna().index):
-                moved = groups == groups[row.company] if row.action == "merge" else row.company
-                groups.loc[moved] = groups[row.target]
+            if row.action == "exclude" or {row.company, row.target} - set(groups.dropna().index):
+                continue
+            if row.action == "move":
+                groups.loc[row.company] = groups[row.target]
+            else:
+                groups.loc[groups == groups[row.company]] = groups[row.target]
         return groups[~groups.index.isin(self.excluded(as_of))]
 
     def apply_to_levels(self, levels: pd.DataFrame, as_of: DateLike | None) -> pd.DataFrame:
@@ -88,9 +91,11 @@ class Corrections:
         n_levels = codes.shape[1]
         for row in self.in_force(as_of).itertuples():
             company, target = levels.index.get_indexer([row.company, row.target])
-            if row.action == "move" and min(company, target) >= 0:
+            if company < 0 or target < 0:
+                continue
+            if row.action == "move":
                 codes[company] = codes[target]
-            elif row.action == "merge" and min(company, target) >= 0:
+            elif row.action == "merge":
                 _merge(codes, company, target, min(int(row.level or n_levels), n_levels))
         corrected = pd.DataFrame(codes, levels.index, levels.columns, dtype=str)
         return corrected[~levels.index.isin(self.excluded(as_of))]
@@ -116,7 +121,9 @@ class Corrections:
                 f"no effect: {absent[0]} {cause}"
             )
         if applied:
-            counts = [f"{applied.count(a)} to {a}" for a in ACTIONS if a in applied]
+            counts = [
+                f"{applied.count(action)} to {action}" for action in ACTIONS if action in applied
+            ]
             notes.insert(0, f"Corrections applied: {', '.join(counts)}.")
         return notes
 

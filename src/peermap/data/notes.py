@@ -70,7 +70,7 @@ def flag_places(topic: str, text: str, places: Sequence[Place]) -> list[Note]:
     if not places:
         return []
     items = tuple(place.text for place in places)
-    return [Note(f"{text} ({len(items):,})", items, True, topic, tuple(places))]
+    return [Note(f"{text} ({len(items):,})", items, warns=True, topic=topic, places=tuple(places))]
 
 
 def warnings_within(notes: Sequence[Note], companies: Set[str], first: str, last: str) -> list[str]:

@@ -128,6 +128,7 @@ def fetch(name: str, *, progress: Callable[[str], None] | None = None) -> Fetche
 
 
 def _is_outdated(folder: Path) -> bool:
+    """Whether an earlier recipe built the set. One without its raw files is taken as it is."""
     return (folder / "raw").exists() and not (folder / f"edition-{EDITION}").exists()
 
 

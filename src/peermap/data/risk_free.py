@@ -14,7 +14,7 @@ from peermap.data.readers import vendors
 from peermap.data.readers.columns import Choices, Roles
 from peermap.data.readers.kinds import MAX_ANNUAL_RATE, VOLATILITY_IN_PERCENT, annual_volatility
 from peermap.data.readers.refusals import naming, showing
-from peermap.data.readers.sources import Numbers, read_source
+from peermap.data.readers.sources import SourceNumbers, read_source
 from peermap.data.readers.values import key
 
 
@@ -93,7 +93,7 @@ def _constant(text: str, periods_per_year: int) -> float:
     rate = pd.to_numeric(text.rstrip("%"), errors="coerce")
     if "%" in text:
         rate = rate / 100
-    if not abs(rate) <= MAX_ANNUAL_RATE:
+    if np.isnan(rate) or abs(rate) > MAX_ANNUAL_RATE:
         raise InputError(f"A risk-free rate of {text} is not plausible. Write 2% a year as 0.02.")
     return float((1 + rate) ** (1 / periods_per_year) - 1)
 
@@ -108,7 +108,7 @@ def _factors_are_in_percent(source: TableSource, choices: Choices, roles: Roles)
 
 
 def _dated_rates(
-    numbers: Numbers, field: str | None, beside_percent: bool
+    numbers: SourceNumbers, field: str | None, beside_percent: bool
 ) -> tuple[pd.Series, int]:
     """The return in each of the source's own periods, and how many of those make a year."""
     table = numbers.table

@@ -79,12 +79,12 @@ def with_full_history(
     return Universe(window.columns[kept], np.ones(kept.sum(), bool), filled.loc[:, kept], left_out)
 
 
-def with_recent_history(window: pd.DataFrame, barred: Faults, year: int) -> Universe:
+def with_recent_history(window: pd.DataFrame, barred: Faults, periods_per_year: int) -> Universe:
     """The rule for classifying: a quarter's returns, and one in the last fortnight. Gaps stay."""
     known = window.notna().to_numpy()
     counts = known.sum(axis=0)
-    fortnight = max(year // 25, 1)
-    needed = min(max(year // 4, MIN_RETURNS), len(window) // 2)
+    fortnight = max(periods_per_year // 25, 1)
+    needed = min(max(periods_per_year // 4, MIN_RETURNS), len(window) // 2)
     faults = {
         **barred,
         "no recent return": ~known[-fortnight:].any(axis=0),

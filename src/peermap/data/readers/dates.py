@@ -65,7 +65,11 @@ def _numbered_day(text: str) -> int:
 
 def _month(word: str) -> int:
     """The one month whose name starts with these three or more letters, or 0."""
-    fits = [month for month, names in enumerate(vendors.MONTHS, 1) if f" {word}" in f" {names}"]
+    fits = [
+        month
+        for month, names in enumerate(vendors.MONTHS, 1)
+        if any(name.startswith(word) for name in names.split())
+    ]
     if len(fits) == 1 and len(word) >= 3:
         return fits[0]
     return 0
@@ -153,7 +157,8 @@ def _settle_order(readings: np.ndarray, texts: list[str]) -> int:
             f"The dates mix two orders, as in {texts[only_one_way.argmax()]!r} and "
             f"{texts[only_other_way.argmax()]!r}. Save them as YYYY-MM-DD."
         )
-    for order in orders:  # over a year of firsts of the month, not of each January's first days
+    # More than twelve dates that read as firsts of a month are monthly, not early January days.
+    for order in orders:
         ordinals = set(readings[:, order].tolist()) - {_NO_DATE}
         if len(ordinals) > 12 and all(date.fromordinal(day).day == 1 for day in ordinals):
             return order

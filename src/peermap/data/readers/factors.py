@@ -77,7 +77,7 @@ def read_factors(source: FactorSources) -> pd.DataFrame:
 
 def _joined(tables: list[pd.DataFrame], periods_per_year: int) -> pd.DataFrame:
     """Side by side. Sources date a month by its first or last day, and the first one's is kept."""
-    period = dict(FREQUENCIES.values()).get(periods_per_year, "D")
+    _, period = FREQUENCIES[frequency.FREQUENCY_NAMES[periods_per_year]]
     by_period = [table.to_period(period) for table in tables]
     if not all(table.index.is_unique for table in by_period):
         return pd.concat(tables, axis="columns", sort=True)

@@ -25,7 +25,8 @@ _MOST_FIELDS = 30  # of one company
 @lru_cache(maxsize=50_000)
 def field_key(name: str) -> str:
     """What a field's name comes down to: ``TR.Close (USD)`` and ``price.close`` give ``close``."""
-    bare = re.sub(r"^tr_|(_in)?_(percent|usd|eur|gbp)$", "", key(re.sub(r"#[A-Z]+$", "", name)))
+    unqualified = re.sub(r"#[A-Z]+$", "", name)  # Datastream's P#S is P
+    bare = re.sub(r"^tr_|(_in)?_(percent|usd|eur|gbp)$", "", key(unqualified))
     if bare in _KNOWN_FIELDS:
         return bare
     senses = {vendors.FIELD_WORDS.get(word, word) for word in words(name)}

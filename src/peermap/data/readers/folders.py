@@ -76,19 +76,20 @@ def _named_by_file(parts: dict[str, list[Quotes]], ids: dict[str, str]) -> list[
 
 def _ids_of_files(stems: list[str]) -> list[str]:
     """File names as ids, less the words that all share: ``KO Historical Data`` gives ``KO``."""
-    stooq = [re.fullmatch(vendors.STOOQ_FILE_NAME, stem) for stem in stems]
-    if any(stooq):
-        return [m[1].upper() if m else stem for m, stem in zip(stooq, stems, strict=True)]
+    stooq = {name: re.fullmatch(vendors.STOOQ_FILE_NAME, name) for name in stems}
+    tickers = {name: match[1].upper() for name, match in stooq.items() if match}
+    if tickers:
+        return [tickers.get(name, name) for name in stems]
     if len(set(stems)) < 2 or all(map(_BLOOMBERG_ID.fullmatch, stems)):
         return stems
-    pieces = [re.split(r"([ _]+)", stem) for stem in stems]  # words, and the gaps between them
+    pieces = [re.split(r"([ _]+)", name) for name in stems]  # words, and the gaps between them
     for end in (0, -1):
         while all(len(each) > 1 and each[end] == pieces[0][end] for each in pieces):
             if pieces[0][end].isupper():  # part of an id, such as an exchange
                 break
             for each in pieces:
-                each.pop(end)
-                each.pop(end)
+                each.pop(end)  # the word
+                each.pop(end)  # and the gap beside it
     ids = ["".join(each) for each in pieces]
     # What is left of stock_1 and stock_a is no id.
     if all(re.search(r"[A-Z]|\d{4}", company) for company in ids):

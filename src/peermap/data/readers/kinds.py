@@ -9,7 +9,7 @@ from peermap.core.errors import InputError
 from peermap.core.frequency import periods_per_year
 from peermap.data.notes import Note, flag
 from peermap.data.readers import vendors
-from peermap.data.readers.sources import Numbers
+from peermap.data.readers.sources import SourceNumbers
 
 KINDS = {
     "prices": "prices",
@@ -31,7 +31,7 @@ def annual_volatility(table: pd.DataFrame) -> pd.Series:
     return table.std() * np.sqrt(periods_per_year(table.index))
 
 
-def settle_kind(numbers: Numbers, kind: str | None) -> tuple[pd.DataFrame, bool, list[Note]]:
+def settle_kind(numbers: SourceNumbers, kind: str | None) -> tuple[pd.DataFrame, bool, list[Note]]:
     """Positive prices or simple returns, whether they are prices, and how that was decided."""
     table, notes = _without_codes(numbers, kind)
     if np.isnan(table.to_numpy()).all():
@@ -44,7 +44,7 @@ def settle_kind(numbers: Numbers, kind: str | None) -> tuple[pd.DataFrame, bool,
     return _simple_returns(table, kind), False, notes
 
 
-def _decide(table: pd.DataFrame, numbers: Numbers, stated: str | None) -> tuple[str, Note]:
+def _decide(table: pd.DataFrame, numbers: SourceNumbers, stated: str | None) -> tuple[str, Note]:
     """The kind of the numbers, and a note on what settled it."""
     named = numbers.field.kind
     if numbers.percent_signs:  # such cells are divided by 100 already
@@ -109,7 +109,7 @@ def _without_impossible(prices: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]
     ]
 
 
-def _without_codes(numbers: Numbers, kind: str | None) -> tuple[pd.DataFrame, list[Note]]:
+def _without_codes(numbers: SourceNumbers, kind: str | None) -> tuple[pd.DataFrame, list[Note]]:
     """Blank the numbers that vendors write for no value, and undo CRSP's sign on quotes."""
     table = numbers.table
     field = numbers.field
@@ -126,7 +126,7 @@ def _without_codes(numbers: Numbers, kind: str | None) -> tuple[pd.DataFrame, li
     return table.mask(coded), flag("Read a vendor's code for no value as missing", companies)
 
 
-def _guess(table: pd.DataFrame, numbers: Numbers) -> str:
+def _guess(table: pd.DataFrame, numbers: SourceNumbers) -> str:
     """The kind by the field's name or the numbers' look. Returns may still be in percent."""
     named = numbers.field.kind
     if named is not None and named != "returns":

@@ -132,10 +132,10 @@ def _check_widths(sheet: Sheet, widths: pd.Series, values: pd.DataFrame) -> list
     header_width = max(n for row in sheet.header for n, text in enumerate(row) if text) + 1
     short = widths.index[widths < header_width]
     beyond = sheet.body.loc[widths.index[widths > header_width]].iloc[:, header_width:]
-    long = beyond.index[(beyond.fillna("") != "").any(axis=1)]
+    overlong = beyond.index[(beyond.fillna("") != "").any(axis=1)]
     # Some programs leave out the empty cells at the end of a row, but then in many rows.
-    if len(long) or len(short) == 1:
-        row = [*long, *short][0]
+    if len(overlong) or len(short) == 1:
+        row = [*overlong, *short][0]
         raise InputError(
             f"Row {row} has {widths[row]} cells, but the header has {header_width}. "
             "Look for a stray or lost separator, or a download that was cut off."

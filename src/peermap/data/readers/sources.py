@@ -23,7 +23,7 @@ from peermap.data.readers.values import distinct, key
 
 
 @dataclass(frozen=True)
-class Numbers:
+class SourceNumbers:
     """Values as written, sorted by date and company, and what the source says about them.
 
     Cells with a percent sign are already divided by 100.
@@ -37,7 +37,7 @@ class Numbers:
     roles: Roles
 
 
-def read_source(source: TableSource | np.ndarray, choices: Choices) -> Numbers:
+def read_source(source: TableSource | np.ndarray, choices: Choices) -> SourceNumbers:
     """Read the numbers of any layout."""
     if isinstance(source, pd.DataFrame | pd.Series | np.ndarray):
         table, notes = _dated(source, choices)
@@ -51,7 +51,7 @@ def read_source(source: TableSource | np.ndarray, choices: Choices) -> Numbers:
         return _numbers(parts, choices, [Note(str(parts[0].roles)), *notes])
 
 
-def _numbers(parts: list[Quotes], choices: Choices, notes: list[Note]) -> Numbers:
+def _numbers(parts: list[Quotes], choices: Choices, notes: list[Note]) -> SourceNumbers:
     if not any(part.cells.size for part in parts):
         raise InputError("There are no data rows.")
     meaning, field_notes = _meaning([part.field for part in parts])
@@ -90,7 +90,7 @@ def _numbers(parts: list[Quotes], choices: Choices, notes: list[Note]) -> Number
         raise InputError(f"{error} {_how_to_keep_one(parts, quotes.dates, dates)}") from None
     titles = f"{quotes.titles} {quotes.field}"
     notes = [*notes, *field_notes, *repeats]
-    return Numbers(table, meaning, titles, bool(has_percent_sign.any()), notes, quotes.roles)
+    return SourceNumbers(table, meaning, titles, bool(has_percent_sign.any()), notes, quotes.roles)
 
 
 def _how_to_keep_one(parts: list[Quotes], stamps: pd.Series, dates: np.ndarray) -> str:

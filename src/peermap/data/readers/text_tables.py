@@ -45,12 +45,14 @@ class TextTable:
 
     def rename(self, name: str, new_name: str) -> None:
         """Rename a column, and move aside any other that has the new name."""
-        names = {new_name: f"{new_name}_name", name: new_name}
-        if names[new_name] in self.places:
-            names[new_name] += "_2"
-        if name != new_name:
-            self.rows = self.rows.rename(columns=names)
-            self.places = {names.get(old, old): place for old, place in self.places.items()}
+        if name == new_name:
+            return
+        aside = f"{new_name}_name"
+        if aside in self.places:
+            aside += "_2"
+        names = {name: new_name, new_name: aside}
+        self.rows = self.rows.rename(columns=names)
+        self.places = {names.get(old, old): place for old, place in self.places.items()}
 
     def company_rows(self, companies: Collection[str] = ()) -> pd.DataFrame:
         """The rows but for totals. Each must name a company; `companies` are known to be such."""
@@ -116,8 +118,8 @@ def _cells(source: TableSource, sheet: str | None, sought: str, known: Sequence[
     return pick_sheet(sheets, sheet, lambda cells: bool(headers(cells)))[1]
 
 
-def _has_known_name(row: Sequence[object], required: Sequence[str]) -> bool:
-    return not {*required, *vendors.ID_NAMES, *vendors.DATE_NAMES}.isdisjoint(map(key, row))
+def _has_known_name(row: Sequence[object], known: Sequence[str]) -> bool:
+    return not {*known, *vendors.ID_NAMES, *vendors.DATE_NAMES}.isdisjoint(map(key, row))
 
 
 def _width(row: list[str]) -> int:
@@ -127,24 +129,22 @@ def _width(row: list[str]) -> int:
     return count_filled(row)
 
 
-def _header_row(top: list[list[str]], required: Sequence[str]) -> int:
+def _header_row(top: list[list[str]], known: Sequence[str]) -> int:
     """Titles are narrower than the table, or at least name none of its usual columns."""
     filled = [_width(row) for row in top]
     if not any(filled):
         raise InputError("The table is empty.")
     wide = [n for n, count in enumerate(filled) if count and count >= max(filled) / 2]
-    return max(wide[:10], key=lambda n: (filled[n] > 1, _has_known_name(top[n], required)))
+    return max(wide[:10], key=lambda n: (filled[n] > 1, _has_known_name(top[n], known)))
 
 
-def _below_header(
-    cells: Cells, required: Sequence[str], keep_floats: bool, roles: Roles
-) -> TextTable:
+def _below_header(cells: Cells, known: Sequence[str], keep_floats: bool, roles: Roles) -> TextTable:
     if cells.head:
         header = [" ".join(parts) for parts in zip(*cells.head, strict=True)]
         body = cells.body
     else:
         top = [[clean(cell) for cell in row] for row in cells.top()]
-        number = _header_row(top, required)
+        number = _header_row(top, known)
         header = top[number]
         body = cells.body.iloc[number + 1 :]
     roles.names = header
