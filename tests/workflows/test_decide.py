@@ -286,3 +286,18 @@ def test_a_dated_table_takes_its_features_from_a_file_of_prices(tmp_path):
     prices = str(tmp_path / "prices.csv")
     choice = peermap.decide(table, "valuation-mse", features=prices, n_groups=2, jobs=1)
     assert choice.test_score > choice.ungrouped_score
+
+
+@pytest.mark.parametrize("later", [20240328, "28/03/2024", "2024-03-28T00:00Z"])
+def test_a_later_row_is_unknown_however_its_date_is_written(later):
+    table, _ = planted_table()
+    with pytest.raises(peermap.InputError, match="No row of the data is dated"):
+        decide(table.assign(as_of=later), mean_error, features=["trait"], as_of="2020-06-30")
+
+
+def test_an_unreadable_date_and_an_empty_table_are_refused():
+    table, _ = planted_table()
+    with pytest.raises(peermap.InputError, match="Cannot read 'soon' as a date"):
+        decide(table.assign(as_of="soon"), mean_error, features=["trait"])
+    with pytest.raises(peermap.InputError, match="empty"):
+        decide(pd.DataFrame(), mean_error)

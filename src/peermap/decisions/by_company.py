@@ -15,7 +15,7 @@ from peermap.data.dataset import Dataset, read_dataset
 from peermap.data.listings import join_listings, listings_note, same_accounts
 from peermap.data.notes import listed
 from peermap.data.panel import Panel
-from peermap.data.readers.dates import is_date, parse_bound
+from peermap.data.readers.dates import is_date, parse_bound, parse_dates
 from peermap.decisions.split import Split, universe_points
 from peermap.engine.candidates import Fold
 from peermap.engine.windows import Windows
@@ -37,6 +37,8 @@ def is_company_table(data: object, features: TableFeatures | None) -> bool:
         return True
     if not _can_go_with_returns(features, data.columns):
         return True
+    if data.empty:
+        raise InputError("The data are empty. Give returns, or a row for each company.")
     first_cells = [*data.index[:1].astype(str), *data.iloc[:1, 0].astype(str)]
     return not any(map(is_date, first_cells))
 
@@ -81,24 +83,24 @@ def split_companies(
     first_listing = join_listings(featured.to_series(), same_accounts(accounts))
     companies = featured.intersection(first_listing)
 
-    test = test or len(companies) // COMPANIES_FOR_EACH_TESTED
+    n_tested = test or len(companies) // COMPANIES_FOR_EACH_TESTED
     notes = [
-        f"Validated on {folds} folds of {len(companies) - test:,} companies. "
-        f"Tested on the other {test:,}.",
+        f"Validated on {folds} folds of {len(companies) - n_tested:,} companies. "
+        f"Tested on the other {n_tested:,}.",
         *(f"{note} Only the first is used." for note in listings_note(first_listing)),
         *_left_out_notes(ids[~is_eligible], "as excluded or not a member"),
         *_left_out_notes(eligible.difference(featured), "for lack of features"),
     ]
     table = table.loc[companies]
     points = points.loc[companies]
-    choosing, tested = _deal(table, points, folds, test, seed)
+    choosing, tested = _deal(table, points, folds, n_tested, seed)
     return Split(
         dataset=dataset,
         folds=choosing,
         test=tested,
         test_corrections=dataset.corrections,
         is_by_company=True,
-        settings={"folds": folds, "test": test},
+        settings={"folds": folds, "test": n_tested},
         notes=notes,
         tables=(table, points),
     )
@@ -115,14 +117,14 @@ def _deal(
         )
     place = np.random.default_rng(derive_seed(seed, "folds")).permutation(len(table))
     is_tested = place < n_tested
-    choosing = table[~is_tested]
+    others = table[~is_tested]
     fold_of = place[~is_tested] % n_folds
     # One key gives one seed, so every fold scores the very same groupings.
     folds = [
-        Fold("companies", points, choosing[fold_of != fold], choosing[fold_of == fold])
+        Fold("companies", points, others[fold_of != fold], others[fold_of == fold])
         for fold in range(n_folds)
     ]
-    return folds, Fold("test", points, choosing, table[is_tested])
+    return folds, Fold("test", points, others, table[is_tested])
 
 
 def _can_go_with_returns(features: TableFeatures | None, columns: pd.Index) -> bool:
@@ -138,7 +140,7 @@ def _rows_known(
     """The rows known on `as_of`, by company, and the date at which all other data are cut."""
     if "as_of" not in data:
         return _by_company(data, "data"), as_of
-    dates = pd.to_datetime(data["as_of"])
+    dates = parse_dates(data[["as_of"]])["as_of"]
     if as_of is not None:
         data = data[dates <= as_of]
         if data.empty:
