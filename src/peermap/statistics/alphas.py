@@ -68,6 +68,8 @@ def factor_alphas(
     if RATE in regressors:
         earned = earned.sub(regressors.pop(RATE), axis="index")
     elif risk_free is not None:
+        if not isinstance(risk_free, pd.Series | pd.DataFrame):
+            raise InputError("`risk_free` must be a Series with a return for each date.")
         rate = _dated(risk_free.reindex(returns.index), "risk_free")
         earned -= _compounded(rate, periods).to_numpy()
     design = np.column_stack([np.ones(len(regressors)), regressors])

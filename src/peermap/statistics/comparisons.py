@@ -10,8 +10,17 @@ import pandas as pd
 from scipy.special import ndtr
 
 from peermap.core.protocols import Floats
-from peermap.statistics import roles as rows
 from peermap.statistics.measures import LOW_VARIANCE, SHARPE_RATIO, Measure
+from peermap.statistics.roles import (
+    AUTO,
+    ENGINE,
+    STANDALONE,
+    auto_rows,
+    benchmark_kinds,
+    counterpart,
+    prefixes,
+    roles,
+)
 from peermap.statistics.sharpe import sharpe_ratios
 from peermap.statistics.sharpe_tests import (
     bootstrap_statistics,
@@ -49,19 +58,19 @@ def study_comparisons(excess_returns: pd.DataFrame, table: pd.DataFrame) -> Comp
 
     The ``TS_auto`` rows of several methods or models also meet each other.
     """
-    role = rows.roles(table)
+    role = roles(table)
     # A strategy without a Sharpe ratio cannot be tested.
     role = role[np.isfinite(sharpe_ratios(excess_returns[role.index]))]
-    kinds = rows.benchmark_kinds(table)
-    prefixes = rows.prefixes(table)
+    kinds = benchmark_kinds(table)
+    prefix_of = prefixes(table)
     pairs = []
-    for benchmark, family in role[role != rows.ENGINE].items():
-        for strategy in role.index[role == rows.ENGINE]:
-            is_fixed_rival = family == rows.STANDALONE and strategy.startswith(prefixes[benchmark])
-            if is_fixed_rival or benchmark == rows.counterpart(strategy, family):
+    for benchmark, family in role[role != ENGINE].items():
+        for strategy in role.index[role == ENGINE]:
+            is_fixed_rival = family == STANDALONE and strategy.startswith(prefix_of[benchmark])
+            if is_fixed_rival or benchmark == counterpart(strategy, family):
                 pairs.append((strategy, benchmark, kinds[benchmark]))
-    autos = [name for name in rows.auto_rows(table) if name in role]
-    pairs += [(strategy, rival, rows.AUTO) for strategy, rival in permutations(autos, 2)]
+    autos = [name for name in auto_rows(table) if name in role]
+    pairs += [(strategy, rival, AUTO) for strategy, rival in permutations(autos, 2)]
     named = pd.DataFrame(pairs, columns=["strategy", "benchmark", "kind"], dtype=str)
     return Comparisons(excess_returns[role.index], named)
 

@@ -34,15 +34,15 @@ def _sharpe_slopes(mean: Floats, second: Floats) -> tuple[Floats, Floats]:
     return second / cube, -mean / (2 * cube)
 
 
-def _calm(mean: Floats, variance: Floats, days: int | Floats) -> Floats:
+def _low_variance(mean: Floats, variance: Floats, days: int | Floats) -> Floats:
     return -np.log(variance * days / (days - 1))
 
 
-def _calm_slopes(mean: Floats, second: Floats) -> tuple[Floats, Floats]:
+def _low_variance_slopes(mean: Floats, second: Floats) -> tuple[Floats, Floats]:
     variance = second - mean**2
     return 2 * mean / variance, -1 / variance
 
 
 SHARPE_RATIO = Measure(ratio_of_moments, _sharpe_slopes)
 # Minus the logarithm of the variance, as in Ledoit and Wolf (2011), Wilmott 55, 86-89.
-LOW_VARIANCE = Measure(_calm, _calm_slopes)
+LOW_VARIANCE = Measure(_low_variance, _low_variance_slopes)

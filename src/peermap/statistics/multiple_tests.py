@@ -66,6 +66,7 @@ def romano_wolf(
     [True, False, False]
     """
     check_count(samples, "`samples`")
+    check_count(seed, "`seed`", least=0)
     strategies = _checked_table(returns)
     rival_name = "benchmark"
     if isinstance(benchmark, str):
@@ -122,6 +123,7 @@ def model_confidence_set(
     [True, True, False]
     """
     check_count(samples, "`samples`", least=2)
+    check_count(seed, "`seed`", least=0)
     if not (isinstance(level, Real) and 0 < level < 1):
         raise InputError(f"`level` lies between 0 and 1, as 0.05 does, not {level!r}.")
     strategies = _checked_table(returns)

@@ -7,6 +7,7 @@ Bailey, Borwein, López de Prado and Zhu (2017), Journal of Computational Financ
 """
 
 from itertools import combinations
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -122,8 +123,8 @@ def overfitting_probability(returns: ArrayLike, blocks: int = 16) -> float:
     >>> peermap.overfitting_probability(returns, blocks=8)
     0.0
     """
-    if blocks not in range(2, MAX_BLOCKS + 1, 2):
-        raise InputError(f"`blocks` must be an even number from 2 to {MAX_BLOCKS}, not {blocks}.")
+    if not isinstance(blocks, Integral) or blocks not in range(2, MAX_BLOCKS + 1, 2):
+        raise InputError(f"`blocks` must be an even number from 2 to {MAX_BLOCKS}, not {blocks!r}.")
     values = checked_returns(returns, "returns", ndim=2)
     if values.shape[1] < 2:
         raise InputError("The probability of overfitting needs at least two strategies.")

@@ -37,7 +37,9 @@ def peer_correlations(returns: Floats, labels: Labels) -> Floats:
     lowest = returns.min(axis=1, where=known, initial=np.inf)
     returns -= returns.sum(axis=1, where=known, keepdims=True) / np.maximum(counts, 1)
     correlations = np.empty((len(labels), len(returns)))
-    totals, sizes = np.empty((2, labels.max(initial=0) + 1))
+    n_groups = labels.max(initial=0) + 1
+    totals = np.empty(n_groups)
+    sizes = np.empty(n_groups)
     _peer_correlations(returns, known, labels, totals, sizes, correlations)
     correlations[:, (counts[:, 0] < FEWEST_RETURNS) | (lowest == highest)] = np.nan
     return correlations

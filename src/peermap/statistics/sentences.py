@@ -299,13 +299,13 @@ def _family_in_words(family: str) -> str:
     return f"{RANDOM_FAMILIES.get(family, 'the matched benchmark')} ({family})"
 
 
-def _seeds(table: pd.DataFrame, subject: str, figures: dict[str, float]) -> list[str]:
+def _seeds(rows: pd.DataFrame, subject: str, figures: dict[str, float]) -> list[str]:
     if "seed_sd" not in figures:
         return ["This is one seed. Run several (`seeds`) to see how much is the luck of the draw."]
     return [
         "From seed to seed, the Sharpe ratio of one group count has a standard deviation of "
         f"{figures['seed_sd']:z.2f} on average.",
-        f"Over all seeds, {subject} averages {table['seed_mean'][subject]:z.2f} and all group "
+        f"Over all seeds, {subject} averages {rows['seed_mean'][subject]:z.2f} and all group "
         f"counts {figures['seed_mean']:z.2f}.",
     ]
 
@@ -333,9 +333,9 @@ def _validation(figures: dict[str, float]) -> list[str]:
 
 
 def _trading(
-    table: pd.DataFrame, trading: pd.DataFrame, subject: str, cost: float, unit: str
+    rows: pd.DataFrame, trading: pd.DataFrame, subject: str, cost: float, unit: str
 ) -> list[str]:
-    held = table.loc[subject]
+    held = rows.loc[subject]
     traded = trading.reindex([subject]).iloc[0]
     parts = []
     if traded[["turnover", "sharpe_gross", "sharpe_at_10bp"]].notna().all():

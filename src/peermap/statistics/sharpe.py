@@ -1,6 +1,7 @@
 """The Sharpe ratio and its bootstrap standard error."""
 
 from functools import lru_cache
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,10 @@ def sharpe_ratio(
     >>> round(peermap.sharpe_ratio([0.01, 0.03, -0.01], periods_per_year=12), 3)
     1.732
     """
-    ratios = sharpe_ratios(returns, periods_of(returns, periods_per_year))
+    values = _as_numbers(returns, "returns")
+    if values.ndim == 0:
+        raise InputError(f"`returns` must be a series or a table of returns, not {returns!r}.")
+    ratios = sharpe_ratios(values, periods_of(returns, periods_per_year))
     if isinstance(returns, pd.DataFrame):
         return pd.Series(ratios, returns.columns, name="sharpe")
     if ratios.ndim == 0:
@@ -131,16 +135,13 @@ def periods_of(returns: ArrayLike, periods_per_year: float | None) -> float:
 
 def check_periods_per_year(periods_per_year: float) -> None:
     """Refuse a number that cannot annualise."""
-    if not periods_per_year > 0:
-        raise InputError(f"`periods_per_year` must be above 0, not {periods_per_year}.")
+    if not (isinstance(periods_per_year, Real) and periods_per_year > 0):
+        raise InputError(f"`periods_per_year` must be a number above 0, not {periods_per_year!r}.")
 
 
 def checked_returns(returns: ArrayLike, name: str, ndim: int = 1) -> Floats:
     """A user's returns as an array, refused unless every series has a Sharpe ratio."""
-    try:
-        values = np.asarray(returns, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError(f"`{name}` must hold numbers only.") from None
+    values = _as_numbers(returns, name)
     if values.ndim != ndim:
         wanted = "one series of returns" if ndim == 1 else "a table of days by strategies"
         raise InputError(f"`{name}` must be {wanted}, but has shape {values.shape}.")
@@ -151,3 +152,10 @@ def checked_returns(returns: ArrayLike, name: str, ndim: int = 1) -> Floats:
     if np.isnan(sharpe_ratios(values)).any():
         raise InputError(f"`{name}` has constant returns, which have no Sharpe ratio.")
     return values
+
+
+def _as_numbers(returns: ArrayLike, name: str) -> Floats:
+    try:
+        return np.asarray(returns, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"`{name}` must hold numbers only.") from None

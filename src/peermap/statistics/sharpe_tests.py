@@ -261,7 +261,8 @@ def _bootstrap_pvalue(
             f"`block_size` must be a whole number from 1 to {longest} (a quarter of the returns), "
             f"not {block_size}."
         )
-    check_count(samples, "samples")
+    check_count(samples, "`samples`")
+    check_count(seed, "`seed`", least=0)
     null = bootstrap_statistics(pair, np.array([[0, 1]]), int(block_size), samples, seed)
     return upper_tail(np.abs(null[:, 0]), statistic)
 

@@ -156,18 +156,18 @@ def _priced_shares(selections: pd.DataFrame) -> pd.Series:
 
 
 def _overfitting_figures(returns: pd.DataFrame, periods_per_year: float) -> dict[str, float]:
-    trials = pd.Series(sharpe_ratios(returns, periods_per_year), returns.columns)
-    if len(trials) < 2:
+    ratios = pd.Series(sharpe_ratios(returns, periods_per_year), returns.columns)
+    if len(ratios) < 2:
         return {}
-    best = returns[trials.idxmax()]
-    scores = (best - best.mean()) / best.std(ddof=0)
+    best = returns[ratios.idxmax()]
+    standardised = (best - best.mean()) / best.std(ddof=0)
     deflated = deflated_sharpe_ratio(
-        trials.max(),
+        ratios.max(),
         days=len(best),
-        trials=len(trials),
-        trial_variance=trials.var(),
-        skew=(scores**3).mean(),
-        kurtosis=(scores**4).mean(),
+        trials=len(ratios),
+        trial_variance=ratios.var(),
+        skew=(standardised**3).mean(),
+        kurtosis=(standardised**4).mean(),
         periods_per_year=periods_per_year,
     )
     return {
