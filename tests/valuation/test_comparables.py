@@ -184,3 +184,10 @@ def test_quantiles_match_numpy():
     values[values < 0.3] = np.nan
     expected = np.nanquantile(values, 0.25, axis=1, keepdims=True)
     assert np.allclose(quantiles(values, 0.25, axis=1), expected)
+
+
+def test_one_numeric_id_can_be_dropped():
+    accounts = pd.DataFrame({"company": range(1, 7), "earnings": range(1, 7)})
+    accounts = accounts.assign(as_of="2024-03-28", market_cap=[10, 20, 30, 40, 50, None])
+    explanation = peermap.value(fundamentals=accounts).explain(6, drop=1)
+    assert sorted(explanation.comparables["peer"]) == ["2", "3", "4", "5"]

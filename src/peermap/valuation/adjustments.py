@@ -67,12 +67,8 @@ def fit_adjuster(snapshot: Snapshot, driver: str, multiples: Floats) -> Adjuster
     design = np.nan_to_num(np.hstack(list(traits.values()))[is_known])
     slopes, optimism[is_known] = _robust_ridge(design, np.log(multiples[is_known]))
     ends = np.cumsum([columns.shape[1] for columns in traits.values()])
-    effects: dict[str, Floats] = {
-        name: columns * own_slopes
-        for (name, columns), own_slopes in zip(
-            traits.items(), np.split(slopes, ends[:-1]), strict=True
-        )
-    }
+    slopes_of = dict(zip(traits, np.split(slopes, ends[:-1]), strict=True))
+    effects: dict[str, Floats] = {name: traits[name] * slopes_of[name] for name in traits}
     # A company has all the loadings or none, so one column does for them.
     effects["business"] = effects["business"].sum(axis=1, keepdims=True)
     return Adjuster(effects, optimism)

@@ -31,7 +31,7 @@ class Knowledge(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PeerTable:
     """The comparable companies of some `rows` of a snapshot.
 
     Attributes
@@ -59,7 +59,7 @@ class Appraisal:
     """The values of a table's companies, with the spread of the blend and of each driver."""
 
     snapshot: Snapshot
-    table: Table
+    table: PeerTable
     usual_errors: Floats
     blended: Blend
     spread: Spread
@@ -113,7 +113,7 @@ class FoldModel:
 
     def table(
         self, rows: Labels, scores: Floats, count: int = N_PEERS, fewest: int = MIN_PEERS
-    ) -> Table:
+    ) -> PeerTable:
         """Take the `count` highest `scores` as peers. The `fewest` must have a multiple."""
         peers = most_similar(scores, count)
         weights = peer_weights(scores, peers)
@@ -121,9 +121,8 @@ class FoldModel:
         traded[peers == NO_PEER] = np.nan
         factors = np.stack([adjuster.factors(rows, peers) for adjuster in self.adjusters], axis=2)
         adjusted = limit_outliers(traded * factors.prod(axis=3))
-        return Table(
-            rows, peers, weights, factors, adjusted, harmonic_mean(adjusted, weights, fewest)
-        )
+        multiples = harmonic_mean(adjusted, weights, fewest)
+        return PeerTable(rows, peers, weights, factors, adjusted, multiples)
 
     def appraise(self, rows: Labels) -> Appraisal:
         """Value some of the fold's companies from their most similar peers."""
@@ -136,13 +135,13 @@ class FoldModel:
         known_traits = difficulty_traits(self.snapshot, judged, judged_blend)
         traits = difficulty_traits(self.snapshot, rows, blended)
         market_cap = self.snapshot.company_cap[judged]
-        spreads = [
+        overall_spread, *driver_spreads = [
             spread(known_traits, np.log(market_cap / value), traits)
             for value in [judged_blend.value, *judged_blend.equity.T]
         ]
-        return Appraisal(self.snapshot, table, errors, blended, spreads[0], spreads[1:])
+        return Appraisal(self.snapshot, table, errors, blended, overall_spread, driver_spreads)
 
-    def with_table(self, appraisal: Appraisal, table: Table) -> Appraisal:
+    def with_table(self, appraisal: Appraisal, table: PeerTable) -> Appraisal:
         """The same companies valued from other peers. Their errors and spreads stay."""
         return replace(appraisal, table=table, blended=self._blend(table, appraisal.usual_errors))
 
@@ -163,7 +162,7 @@ class FoldModel:
         misses[rows] = np.log(self.visible[rows] / table.multiples)
         return misses, rows, self._blend(table, usual_errors(scores, misses))
 
-    def _blend(self, table: Table, errors: Floats) -> Blend:
+    def _blend(self, table: PeerTable, errors: Floats) -> Blend:
         snapshot = self.snapshot
         gross = snapshot.amounts[table.rows] * table.multiples
         is_enterprise = np.isin(snapshot.drivers, ENTERPRISE_DRIVERS)

@@ -57,11 +57,11 @@ def to_equity(gross: Floats, net_debt: Floats) -> Floats:
     return np.maximum(gross - net_debt, LEAST_EQUITY * gross)
 
 
-def blend(gross: Floats, net_debt: Floats, usual_errors: Floats, counts: Flags) -> Blend:
+def blend(gross: Floats, net_debt: Floats, usual_errors: Floats, is_counted: Flags) -> Blend:
     """Average the equity of the drivers that count, each by one over its squared error."""
     equity = to_equity(gross, net_debt)
     errors = usual_errors * np.maximum(gross / equity, 1)
-    precision = np.where(counts & np.isfinite(equity), errors**-2, 0.0)
+    precision = np.where(is_counted & np.isfinite(equity), errors**-2, 0.0)
     total = precision.sum(axis=1, keepdims=True)
     weights = precision / np.where(total > 0, total, np.nan)
     value = (weights * np.nan_to_num(equity)).sum(axis=1)

@@ -89,7 +89,12 @@ def did_you_mean(name: str, names: Iterable[str]) -> str:
 
 
 def _names(given: Names) -> tuple[str, ...]:
-    names = given.split(",") if isinstance(given, str) else given
+    if isinstance(given, str):
+        names = given.split(",")
+    elif isinstance(given, Iterable):
+        names = list(given)
+    else:  # one id that is a number
+        names = [given]
     stripped = [str(name).strip() for name in names]
     return tuple(dict.fromkeys(name for name in stripped if name))
 

@@ -49,15 +49,15 @@ def without_prices(dataset: Dataset) -> Dataset:
     return replace(dataset, features=features, reading_notes=(*dataset.reading_notes, note))
 
 
-def clustering_seconds(history: Sequence[Accounts], method: Method) -> float:
+def clustering_seconds(dated_accounts: Sequence[Accounts], method: Method) -> float:
     """About how long `cluster_snapshots` takes on one core."""
     grid = Grid(method.embedders, method.clusterers, method.counts or USUAL_COUNTS, method.restarts)
-    return sum(grid_seconds(grid, len(accounts.rows)) for accounts in history)
+    return sum(grid_seconds(grid, len(accounts.rows)) for accounts in dated_accounts)
 
 
 def cluster_snapshots(
     dataset: Dataset,
-    history: Sequence[Accounts],
+    dated_accounts: Sequence[Accounts],
     method: Method,
     workers: Workers,
     seed: int,
@@ -66,7 +66,7 @@ def cluster_snapshots(
     if not dataset.has_returns and dataset.features is None:
         raise InputError("Clustered peers need prices, or a table of `features`.")
     notes = list(method.notes)
-    companies = {accounts.date: accounts.rows.index for accounts in history}
+    companies = {accounts.date: accounts.rows.index for accounts in dated_accounts}
 
     def points_on(date: pd.Timestamp) -> Points:
         past = dataset.until(date)

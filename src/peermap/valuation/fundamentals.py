@@ -69,33 +69,37 @@ def accounts_by_date(dataset: Dataset, drivers: str | Sequence[str] | None) -> l
     columns = _figure_columns(table)
     named = None if drivers is None else _read_drivers(drivers, columns)
     _check_driver_count(_drivers_among(columns, named))
-    history = [_accounts(dataset.until(date), named) for date in _dates(table)]
-    history = [accounts for accounts in history if accounts.drivers and len(accounts.rows)]
-    if not history:
+    dated_accounts = [_accounts(dataset.until(date), named) for date in _dates(table)]
+    dated_accounts = [
+        accounts for accounts in dated_accounts if accounts.drivers and len(accounts.rows)
+    ]
+    if not dated_accounts:
         raise InputError("No company is left to value. Check `membership` and `corrections`.")
-    return history
+    return dated_accounts
 
 
-def dates_to_value(history: Sequence[Accounts], test_from: pd.Timestamp | None) -> pd.DatetimeIndex:
+def dates_to_value(
+    dated_accounts: Sequence[Accounts], test_from: pd.Timestamp | None
+) -> pd.DatetimeIndex:
     """The dates whose estimates are reported. No estimate depends on which they are.
 
     By default they are all but the first, unless only one has market caps to score against.
     """
-    dates = pd.DatetimeIndex([accounts.date for accounts in history])
+    dates = pd.DatetimeIndex([accounts.date for accounts in dated_accounts])
     if test_from is not None:
         if test_from > dates[-1]:
             raise InputError(f"`test_from` is after the last snapshot, {dates[-1]:%Y-%m-%d}.")
         return dates[dates >= test_from]
-    rows = pd.concat(accounts.rows for accounts in history)
+    rows = pd.concat(accounts.rows for accounts in dated_accounts)
     if rows.loc[rows["market_cap"] > 0, "as_of"].nunique() > 1:
         return dates[1:]
     return dates
 
 
-def accounts_notes(table: pd.DataFrame, history: Sequence[Accounts]) -> list[str]:
+def accounts_notes(table: pd.DataFrame, dated_accounts: Sequence[Accounts]) -> list[str]:
     """Say what in the fundamentals was left aside."""
     notes = []
-    used = {name for accounts in history for name in accounts.figures} | set(BRIDGE_COLUMNS)
+    used = {name for accounts in dated_accounts for name in accounts.figures} | set(BRIDGE_COLUMNS)
     if unused := [name for name in _figure_columns(table) if name not in used]:
         notes.append(f"Columns not used: {listed(unused)}. Name your own with `drivers`.")
     if "enterprise_value" in table:

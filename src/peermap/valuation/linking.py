@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from peermap.core.seeds import derive_seed
 from peermap.data.listings import Pairs, join_listings
-from peermap.valuation.snapshot import Snapshot
+from peermap.valuation.snapshot import Snapshot, draw_of
 
 
 def add_listings(first_listing: pd.Series, companies: pd.Index, pairs: Pairs) -> pd.Series:
@@ -34,5 +33,5 @@ def link_listings(snapshot: Snapshot, first_listing: pd.Series, seed: int) -> Sn
     best_row = best_first.groupby("company")["row"].first()
     draws = snapshot.draws.copy()
     for row in np.flatnonzero(listings["company"] != snapshot.companies):
-        draws[row] = derive_seed(seed, "lot", listings["company"][row])
+        draws[row] = draw_of(listings["company"][row], seed)
     return replace(snapshot, draws=draws, main=np.asarray(best_row[listings["company"]]))

@@ -65,7 +65,8 @@ def _values(snapshot: Snapshot, groupings: Groupings, errors: Floats) -> dict[st
     multiples = {}
     methods = pd.DataFrame(list(groupings)).groupby("method", sort=False).indices
     for method, members in methods.items():
-        best = members[np.nan_to_num(errors[:, members]).argmin(axis=1)][snapshot.folds]
+        best_by_fold = members[np.nan_to_num(errors[:, members]).argmin(axis=1)]
+        best = best_by_fold[snapshot.folds]  # (companies, drivers)
         multiples[method] = np.take_along_axis(by_candidate, best[None], axis=0)[0]
     if snapshot.has_returns.any():
         correlated = _correlated_multiples(snapshot)

@@ -161,6 +161,11 @@ def recent_returns(past: Dataset, companies: pd.Index, years: int) -> pd.DataFra
     return window
 
 
+def draw_of(company: str, seed: int) -> int:
+    """A company's entry in `Snapshot.draws`, which is the same on every date."""
+    return derive_seed(seed, "lot", company)
+
+
 def take_snapshot(past: Dataset, accounts: Accounts, seed: int) -> tuple[Snapshot, Pairs]:
     """Describe the companies in `accounts`, and find the listings that look like one company.
 
@@ -197,7 +202,7 @@ def take_snapshot(past: Dataset, accounts: Accounts, seed: int) -> tuple[Snapsho
         levels=levels.loc[stand_ins].set_axis(companies),
         labels=labels.loc[stand_ins].set_axis(companies),
         names=names.reindex(companies),
-        draws=np.array([derive_seed(seed, "lot", company) for company in companies]),
+        draws=np.array([draw_of(company, seed) for company in companies]),
         main=np.arange(len(companies)),
     )
     if rows["net_debt"].notna().mean() < 0.5:

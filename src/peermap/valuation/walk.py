@@ -35,9 +35,9 @@ VALUING = 4e-4
 COMPARING_A_PAIR = 1.5e-7
 
 
-def valuation_work(history: Sequence[Accounts], reported: Sequence[Accounts]) -> Work:
+def valuation_work(described: Sequence[Accounts], reported: Sequence[Accounts]) -> Work:
     """The work of describing every snapshot, and of valuing those that are reported."""
-    seconds = sum(DESCRIBING * len(accounts.rows) for accounts in history)
+    seconds = sum(DESCRIBING * len(accounts.rows) for accounts in described)
     for accounts in reported:
         n_companies = len(accounts.rows)
         seconds += VALUING * n_companies + COMPARING_A_PAIR * n_companies**2
@@ -155,12 +155,14 @@ def _last_snapshot_notes(history: History, last: Snapshot, companies: pd.DataFra
     if np.isnan(last.net_debt).all() and history.accounts[last.date].rows["net_debt"].notna().any():
         notes.append("Net debt is not used, since it is unknown for most companies.")
     unvalued = last.companies[last.is_new].difference(companies["company"])
-    cases = {
+    shortfalls = {
         "Valued without returns": last.companies[~last.has_returns[last.main]],
         "Valued on equity multiples, for lack of net debt": last.companies[np.isnan(last.net_debt)],
     }
-    cases = {case: names for case, names in cases.items() if len(names) < len(last.companies)}
-    cases = {case: names.difference(unvalued) for case, names in cases.items()}
+    cases = {}
+    for case, names in shortfalls.items():
+        if len(names) < len(last.companies):  # what every company lacks is not worth a list
+            cases[case] = names.difference(unvalued)
     cases["Not valued, for lack of a positive driver or of peers"] = unvalued
     for case, names in cases.items():
         if len(names):
