@@ -60,8 +60,13 @@ def test_the_smallest_study_has_a_report(tmp_path):
     assert not (tmp_path / "figure1.png").exists()
 
 
+def html_of(study):
+    page = study_page(study)
+    return page.html(dict.fromkeys(page.pictures, b""))
+
+
 def test_names_stay_text(study, tmp_path):
-    page = study_page(study).html({})
+    page = html_of(study)
     study_page(study).attachments["table1.tex"](tmp_path / "table1.tex")
     latex = (tmp_path / "table1.tex").read_text(encoding="utf-8")
     assert "<b>" not in page
@@ -111,7 +116,7 @@ def test_figures_survive_missing_results_and_ruin(study):
 
 def test_keywords_are_set_as_code_on_the_page_and_in_a_notebook(study):
     noted = replace(study, notes=("Shorten `training` or `<i>`.",))
-    for markup in (study_page(noted).html({}), noted._repr_html_()):
+    for markup in (html_of(noted), noted._repr_html_()):
         assert "<li>Shorten <code>training</code> or <code>&lt;i&gt;</code>.</li>" in markup
         assert "`" not in markup
 

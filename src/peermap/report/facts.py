@@ -32,7 +32,7 @@ def method_facts(manifest: Manifest) -> dict[str, str]:
     steps = [*plugin_names(manifest, "embedder"), *plugin_names(manifest, "clusterer")]
     steps = [step for step in steps if step != "none"]
     method = manifest["settings"].get("method", "+".join(steps))  # release 0.1.0 recorded none
-    words = in_words(method)
+    words = setting_in_words(method)
     if isinstance(method, str) and not all(step in method for step in steps):
         words += f" ({', '.join(steps)})"
     return {"Method": words}
@@ -51,7 +51,7 @@ def plugin_names(manifest: Manifest, kind: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def in_words(setting: object) -> str:
+def setting_in_words(setting: object) -> str:
     """A setting's value. Where a study's variants differ in it, their distinct values."""
     if isinstance(setting, Mapping):
         return ", ".join(dict.fromkeys(map(str, setting.values())))

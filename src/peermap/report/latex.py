@@ -29,7 +29,7 @@ def latex_attachment(
     return lambda path: path.write_text(latex_float(table, caption, text_columns), encoding="utf-8")
 
 
-def latex_float(table: pd.DataFrame, caption: str, text_columns: int = 1) -> str:
+def latex_float(table: pd.DataFrame, caption: str, text_columns: int) -> str:
     """A table with its caption. The columns after the first `text_columns` hold numbers."""
     columns = "{@{}" + "l" * text_columns + "r" * (table.shape[1] - text_columns) + "@{}}"
     caption = rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}"

@@ -1,6 +1,5 @@
 """The map: one offline page on which to explore a classification and correct it."""
 
-import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -12,6 +11,7 @@ from scipy.linalg import orthogonal_procrustes
 
 from peermap.core.limits import largest_perplexity
 from peermap.data.simulated import is_simulated
+from peermap.engine.workers import THIS_PROCESS
 from peermap.grouping.result import Classification
 from peermap.report.map_data import page_data
 from peermap.report.templating import render_page
@@ -50,7 +50,7 @@ def write_map_page(
     """
     refits = [*classification.earlier, replace(classification, earlier=())]
     chosen = _legal(perplexities, min(len(refit.features) for refit in refits))
-    maps = _facing_maps(refits, chosen, map_tasks or _one_by_one)
+    maps = _facing_maps(refits, chosen, map_tasks or THIS_PROCESS.map)
     is_made_up = is_simulated(classification.levels.index.astype(str))
     page = render_page(
         "map.html",
@@ -73,14 +73,9 @@ def _facing_maps(
     # Each map turns to face the next date's, and the latest to face the next perplexity's.
     for index in reversed(range(len(maps) - 1)):
         is_latest = (index + 1) % len(refits) == 0
-        maps[index] = aligned(maps[index], maps[index + (len(refits) if is_latest else 1)])
+        step = len(refits) if is_latest else 1
+        maps[index] = aligned(maps[index], maps[index + step])
     return maps
-
-
-def _one_by_one(
-    function: Callable[..., pd.DataFrame], tasks: Iterable[tuple[object, ...]], *_: object
-) -> Iterable[pd.DataFrame]:
-    return itertools.starmap(function, tasks)
 
 
 def aligned(points: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
@@ -88,15 +83,17 @@ def aligned(points: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     shared = points.index.intersection(reference.index)
     if len(shared) < 2:
         return points
-    ours, theirs = (side.loc[shared] - side.loc[shared].mean() for side in (points, reference))
-    rotation, _ = orthogonal_procrustes(ours, theirs)
+    ours = points.loc[shared]
+    theirs = reference.loc[shared]
+    rotation, _ = orthogonal_procrustes(ours - ours.mean(), theirs - theirs.mean())
     return pd.DataFrame(points.to_numpy() @ rotation, points.index, points.columns)
 
 
 def _lying_flat(points: pd.DataFrame) -> pd.DataFrame:
     """Turn a map so that its longest side runs across the screen."""
-    axes = np.linalg.eigh(points.cov().fillna(0))[1][:, ::-1]
-    return pd.DataFrame(points.to_numpy() @ axes, points.index, points.columns)
+    _, axes = np.linalg.eigh(points.cov().fillna(0))
+    longest_first = axes[:, ::-1]
+    return pd.DataFrame(points.to_numpy() @ longest_first, points.index, points.columns)
 
 
 def _legal(perplexities: Sequence[float] | None, n_companies: int) -> list[float]:

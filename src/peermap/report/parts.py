@@ -39,13 +39,13 @@ class Table:
 
     def pieces(self) -> list[pd.DataFrame]:
         """The columns in as many tables as it takes to fit on paper, each with the row names."""
-        names, *widths = [_width(heading, column) for heading, column in self.cells.items()]
+        names_width, *widths = [_width(heading, column) for heading, column in self.cells.items()]
         pieces = [[0]]
-        used = names
+        used = names_width
         for position, width in enumerate(widths, start=1):
             if used + width > PAGE_WIDTH:
                 pieces.append([0])
-                used = names
+                used = names_width
             pieces[-1].append(position)
             used += width
         return [self.cells.iloc[:, positions] for positions in pieces]

@@ -1,7 +1,13 @@
 """What a study ran, in words: for its page's header, its LaTeX caption and its rows' names."""
 
 from peermap.core.frequency import period_name
-from peermap.report.facts import data_facts, in_words, method_facts, plugin_names, seed_facts
+from peermap.report.facts import (
+    data_facts,
+    method_facts,
+    plugin_names,
+    seed_facts,
+    setting_in_words,
+)
 from peermap.runs.folder import Manifest
 from peermap.statistics.roles import (
     AUTO,
@@ -39,7 +45,7 @@ def strategy_facts(manifest: Manifest) -> dict[str, str]:
     return {
         **data_facts(manifest),
         **method_facts(manifest),
-        "Model": in_words(manifest["settings"]["model"]),
+        "Model": setting_in_words(manifest["settings"]["model"]),
         "Objective": ", ".join(plugin_names(manifest, "objective")),
         "Rebalancing": rebalance,
         **seed_facts(manifest),

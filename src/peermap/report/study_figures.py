@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -154,9 +155,8 @@ def _draw_matched(axes: Axes, table: pd.DataFrame, families: list[str]) -> Key:
 def _draw_levels(axes: Axes, table: pd.DataFrame) -> Key:
     """A level line for each strategy that has no one number of groups."""
     sharpe = table.set_index("strategy")["sharpe"]
-    levels = sharpe[
-        (roles(table) == STANDALONE) | sharpe.index.isin([AUTO, f"{ENGINE}_{OWN}"])
-    ].dropna()
+    is_level = (roles(table) == STANDALONE) | sharpe.index.isin([AUTO, f"{ENGINE}_{OWN}"])
+    levels = sharpe[is_level].dropna()
     key: Key = []
     for name, colour in _colours(levels.index).items():
         dashes = ":" if name == AUTO else "--"
@@ -219,8 +219,8 @@ def weights_over_time(figure: Figure, weights: pd.DataFrame, leverage: pd.Series
         extent=(first, last + 1, len(cells) - 0.5, -0.5),
     )  # fmt: skip
     axes.set_yticks(range(len(cells)), names, fontsize=8)
-    key = axes.inset_axes((1.02, 0, 0.025, 1))
-    colour_bar = figure.colorbar(image, key, extend="both", label="Weight")
+    beside = axes.inset_axes((1.02, 0, 0.025, 1))
+    colour_bar = figure.colorbar(image, beside, extend="both", label="Weight")
     colour_bar.ax.yaxis.set_major_formatter(lambda weight, _: percent(weight))
 
 
@@ -250,10 +250,16 @@ def _plain_numbers(axes: Axes) -> None:
 
 def _colours(strategies: pd.Index) -> dict[str, str]:
     """A strategy keeps its colour from figure to figure."""
-    known = {name: ORANGE for name in strategies if name.startswith(f"{ENGINE}_")} | NAMED_COLOURS
-    others = [name for name in strategies if name not in known]
-    known |= {name: OTHER_COLOURS[at % len(OTHER_COLOURS)] for at, name in enumerate(others)}
-    return {name: known[name] for name in strategies}
+    spare = cycle(OTHER_COLOURS)
+    colours = {}
+    for name in strategies:
+        if name in NAMED_COLOURS:
+            colours[name] = NAMED_COLOURS[name]
+        elif name.startswith(f"{ENGINE}_"):
+            colours[name] = ORANGE
+        else:
+            colours[name] = next(spare)
+    return colours
 
 
 def _map_axes(axes: Axes, title: str) -> Axes:

@@ -61,9 +61,8 @@ def _has_random_groups(study: Study) -> bool:
 
 def _numbered(number: int, caption: str, draw: Callable[..., None], *data: object) -> Picture:
     """A figure that keeps its number from the paper."""
-    return Picture(
-        f"figure{number}", f"Figure {number}. {caption}", draw, data, JOURNAL_WIDTH, True
-    )
+    caption = f"Figure {number}. {caption}"
+    return Picture(f"figure{number}", caption, draw, data, JOURNAL_WIDTH, has_pdf=True)
 
 
 def _table_caption(study: Study) -> str:

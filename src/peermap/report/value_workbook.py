@@ -134,6 +134,10 @@ def multiple_names(explanation: Explanation) -> list[str]:
     return list(tops + " / " + explanation.drivers["driver"])
 
 
+def _blank_unless(condition: str, formula: str) -> str:
+    return f'IF({condition},{formula},"")'
+
+
 def _write_comparables(sheet: Sheet, explanation: Explanation, layout: Layout) -> None:
     drivers = explanation.drivers
     names = [*multiple_names(explanation), "Market cap", "Net debt", *drivers["driver"]]
@@ -163,7 +167,7 @@ def _write_comparables(sheet: Sheet, explanation: Explanation, layout: Layout) -
             if driver.basis == "enterprise":
                 top = f"({cap}+{debt})"
                 needs += f",ISNUMBER({debt}),{top}>0"
-            text = f'IF(AND({needs}),{top}/{figure},"")'
+            text = _blank_unless(f"AND({needs})", f"{top}/{figure}")
             sheet.formula(row, layout.multiple(position), text, peer[driver.driver], MULTIPLE)
     for quarter, name in enumerate(QUARTILES, start=1):
         row = FIRST_PEER_ROW + layout.n_rows + quarter - 1
@@ -194,16 +198,21 @@ def _write_adjustments(
     )
     sheet.cells.set_column(0, 0, 24)
     sheet.cells.set_column(1, len(factors) + len(steps) + 1, 14)
-    after = 2 + len(factors)  # the column of the first of the steps
+    adjusted_at = 2 + len(factors)
+    limited_at = adjusted_at + 1
+    weight_at = adjusted_at + 2
+    yield_at = adjusted_at + 3
 
     lower, upper = adjusted.quantile([0.25, 0.75])
-    low = f"QUARTILE({layout.span(after, first)},1)"
-    high = f"QUARTILE({layout.span(after, first)},3)"
+    low = f"QUARTILE({layout.span(adjusted_at, first)},1)"
+    high = f"QUARTILE({layout.span(adjusted_at, first)},3)"
     sheet.text(below, 0, "Lower limit: Q1 \N{MULTIPLICATION SIGN} Q1 / Q3")
-    least = sheet.formula(below, after, f'IFERROR({low}^2/{high},"")', lower**2 / upper, MULTIPLE)
+    least = sheet.formula(
+        below, adjusted_at, f'IFERROR({low}^2/{high},"")', lower**2 / upper, MULTIPLE
+    )
     sheet.text(below + 1, 0, "Upper limit: Q3 \N{MULTIPLICATION SIGN} Q3 / Q1")
     most = sheet.formula(
-        below + 1, after, f'IFERROR({high}^2/{low},"")', upper**2 / lower, MULTIPLE
+        below + 1, adjusted_at, f'IFERROR({high}^2/{low},"")', upper**2 / lower, MULTIPLE
     )
 
     for place, peer in peers.iterrows():
@@ -211,28 +220,27 @@ def _write_adjustments(
         source = FIRST_PEER_ROW + place
         name = names.fillna("")[place]
         sheet.cells.write_formula(row, 0, f'={comparables.address(source, 0)}&""', None, name)
-        traded = comparables.address(source, layout.multiple(position))
-        traded = sheet.formula(row, 1, traded, peer["traded_multiple"], MULTIPLE)
+        text = comparables.address(source, layout.multiple(position))
+        traded = sheet.formula(row, 1, text, peer["traded_multiple"], MULTIPLE)
         cells = [sheet.input(row, 2 + n, peer[each], FACTOR) for n, each in enumerate(ADJUSTMENTS)]
-        if_known = f'IF(ISNUMBER({traded}),{{}},"")'.format
-        product = if_known(f"PRODUCT({traded}:{cells[-1]})")
-        own = sheet.formula(row, after, product, adjusted[place], MULTIPLE)
-        limited = if_known(f"MEDIAN({least},{own},{most})")
-        used = sheet.formula(row, after + 1, limited, peer["multiple"], MULTIPLE)
+        is_known = f"ISNUMBER({traded})"
+        text = _blank_unless(is_known, f"PRODUCT({traded}:{cells[-1]})")
+        own = sheet.formula(row, adjusted_at, text, adjusted[place], MULTIPLE)
+        text = _blank_unless(is_known, f"MEDIAN({least},{own},{most})")
+        used = sheet.formula(row, limited_at, text, peer["multiple"], MULTIPLE)
         share = weights.where(adjusted.notna())[place]
-        weight = if_known(comparables.address(source, layout.weight))
-        weight = sheet.formula(row, after + 2, weight, share, PERCENT)
-        sheet.formula(
-            row, after + 3, if_known(f"{weight}/{used}"), share / peer["multiple"], "0.0000"
-        )
+        text = _blank_unless(is_known, comparables.address(source, layout.weight))
+        weight = sheet.formula(row, weight_at, text, share, PERCENT)
+        text = _blank_unless(is_known, f"{weight}/{used}")
+        sheet.formula(row, yield_at, text, share / peer["multiple"], "0.0000")
 
     n_peers = f'COUNTIF({comparables.name}!{layout.span(layout.weight)},">0")'
-    is_enough = f"COUNT({layout.span(after, first)})>=MAX(1,MIN({MIN_PEERS},{n_peers}))"
-    mean = f"SUM({layout.span(after + 2, first)})/SUM({layout.span(after + 3, first)})"
+    is_enough = f"COUNT({layout.span(adjusted_at, first)})>=MAX(1,MIN({MIN_PEERS},{n_peers}))"
+    mean = f"SUM({layout.span(weight_at, first)})/SUM({layout.span(yield_at, first)})"
     sheet.text(below + 2, 0, "Weighted harmonic mean", bold=True)
-    text = f'IF({is_enough},{mean},"")'
-    sheet.formula(below + 2, after + 1, text, driver["multiple"], MULTIPLE, bold=True)
-    return sheet.address(below + 2, after + 1)
+    text = _blank_unless(is_enough, mean)
+    sheet.formula(below + 2, limited_at, text, driver["multiple"], MULTIPLE, bold=True)
+    return sheet.address(below + 2, limited_at)
 
 
 def _write_value(sheet: Sheet, explanation: Explanation, multiples: list[str]) -> None:
@@ -276,20 +284,21 @@ def _write_value(sheet: Sheet, explanation: Explanation, multiples: list[str]) -
         multiple = sheet.formula(
             first + 1, column, multiples[column - 1], driver.multiple, MULTIPLE
         )
-        if_known = f'IF(AND(ISNUMBER({multiple}),{figure}>0),{{}},"")'.format
+        is_known = f"AND(ISNUMBER({multiple}),{figure}>0)"
         total = driver.figure * driver.multiple
-        gross = sheet.formula(first + 2, column, if_known(f"{figure}*{multiple}"), total, AMOUNT)
+        text = _blank_unless(is_known, f"{figure}*{multiple}")
+        gross = sheet.formula(first + 2, column, text, total, AMOUNT)
         bridge = net_debt if driver.basis == "enterprise" else "0"
         debt = sheet.formula(first + 3, column, bridge, driver.net_debt, AMOUNT)
-        text = if_known(f"MAX({gross}-{debt},{LEAST_EQUITY}*{gross})")
+        text = _blank_unless(is_known, f"MAX({gross}-{debt},{LEAST_EQUITY}*{gross})")
         equity = sheet.formula(first + 4, column, text, driver.value, AMOUNT, bold=True)
         error = sheet.input(first + 5, column, driver.usual_error, PERCENT)
         flag = int(driver.weight > 0)
         counts = sheet.input(first + 6, column, flag, "0")
-        text = if_known(f"{counts}/({error}*MAX({gross}/{equity},1))^2")
+        text = _blank_unless(is_known, f"{counts}/({error}*MAX({gross}/{equity},1))^2")
         result = flag / (driver.usual_error * max(total / driver.value, 1)) ** 2
         precision = sheet.formula(first + 7, column, text, result, FACTOR)
-        text = if_known(f"{precision}/SUM({across(7)})")
+        text = _blank_unless(is_known, f"{precision}/SUM({across(7)})")
         sheet.formula(first + 8, column, text, driver.weight, PERCENT, bold=True)
 
     sheet.headings(3, ["", "Value", "Low (80% range)", "High (80% range)"])
@@ -298,12 +307,12 @@ def _write_value(sheet: Sheet, explanation: Explanation, multiples: list[str]) -
     value = xl_rowcol_to_cell(4, 1)
     answers = {
         f"IF(SUM({across(8)})>0,SUMPRODUCT({across(4)},{across(8)}),NA())": explanation.value,
-        f'IF({low}>0,{value}*{low},"")': explanation.low,
-        f'IF({high}>0,{value}*{high},"")': explanation.high,
+        _blank_unless(f"{low}>0", f"{value}*{low}"): explanation.low,
+        _blank_unless(f"{high}>0", f"{value}*{high}"): explanation.high,
     }
     for column, (text, result) in enumerate(answers.items(), start=1):
         answer = sheet.formula(4, column, text, result, AMOUNT, bold=True)
-        text = f'IF(AND({shares}>0,ISNUMBER({answer})),{answer}/{shares},"")'
+        text = _blank_unless(f"AND({shares}>0,ISNUMBER({answer}))", f"{answer}/{shares}")
         sheet.formula(5, column, text, result / explanation.shares, AMOUNT, bold=True)
 
     sheet.text(below + len(inputs) + 1, 0, "Notes, as of the run", bold=True)

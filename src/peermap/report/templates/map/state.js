@@ -1,4 +1,4 @@
-// What the page was given by map_page.py, and what the user has chosen since.
+// What the page was given by map_data.py, and what the user has chosen since.
 
 const DATA = JSON.parse(document.getElementById("map-data").textContent);
 const LEVEL_COUNT = DATA.refits.at(-1).fitted.length;
