@@ -152,10 +152,10 @@ def value(
         companions=("industries", "fundamentals"),
     )
     dataset = without_prices(dataset)
-    history = accounts_by_date(dataset, drivers)
-    if len(history) > 1:
+    dated_accounts = accounts_by_date(dataset, drivers)
+    if len(dated_accounts) > 1:
         dataset.refuse_undated_features()
-    tested = dates_to_value(history, parse_bound(test_from, "`test_from`", first_day=True))
+    tested = dates_to_value(dated_accounts, parse_bound(test_from, "`test_from`", first_day=True))
     if company is not None:
         rows = published(dataset)
         check_company(company, rows.loc[rows["as_of"].isin(tested), "company"])
@@ -177,7 +177,7 @@ def value(
     workers = Workers(jobs, progress=progress)
     settings = chosen.settings | {
         "scores_clusters": scores_clusters,
-        "drivers": history[-1].drivers,
+        "drivers": dated_accounts[-1].drivers,
         "drivers_are_named": drivers is not None,
         "tested": [f"{date:%Y-%m-%d}" for date in tested],
         "company": company,
@@ -187,15 +187,15 @@ def value(
     with start_run("value", dataset, settings, chosen.plugins, out) as run:
         clusters: dict[pd.Timestamp, Clusters] = {}
         notes: list[str] = []
-        reported = [accounts for accounts in history if accounts.date in tested]
-        work = valuation_work(history, reported)
+        reported = [accounts for accounts in dated_accounts if accounts.date in tested]
+        work = valuation_work(dated_accounts, reported)
         if scores_clusters:
             n_maps = len(reported) * len(chosen.embedders)
             work = work.plus(shared=clustering_seconds(reported, chosen), n_tasks=n_maps)
         workers = run.begin(workers, work)
         if scores_clusters:
             clusters, notes = cluster_snapshots(dataset, reported, chosen, workers, seed)
-        valuation = value_in_turn(History(dataset, history, seed), tested, clusters, notes)
+        valuation = value_in_turn(History(dataset, dated_accounts, seed), tested, clusters, notes)
         if company is not None:
             explanation = valuation.explain(company, peers=peers, drop=drop, within=within)
             valuation = with_explanation(valuation, explanation)
