@@ -11,7 +11,7 @@ import pandas as pd
 from peermap.core.errors import InputError
 from peermap.core.types import DateLike, TableSource
 from peermap.data.readers.columns import Choices
-from peermap.data.readers.dates import parse_dates
+from peermap.data.readers.dates import parse_bound, parse_dates
 from peermap.data.readers.text_tables import text_table
 
 COLUMNS = ["date", "action", "company", "target", "reason", "level"]
@@ -50,7 +50,7 @@ class Corrections:
         """The rows dated on or before `as_of`; all of them if it is None."""
         if as_of is None or self.table.empty:
             return self.table
-        return self.table[self.table["date"] <= pd.Timestamp(as_of).tz_localize(None)]
+        return self.table[self.table["date"] <= parse_bound(as_of, "`as_of`")]
 
     def until(self, date: pd.Timestamp) -> Self:
         """Without the corrections that were made later."""

@@ -9,7 +9,7 @@ from peermap.core.types import DateLike, TableSource
 from peermap.data.matching import unmatched_notes
 from peermap.data.readers import schemes, vendors
 from peermap.data.readers.columns import Choices, first_column
-from peermap.data.readers.dates import parse_dates
+from peermap.data.readers.dates import parse_bound, parse_dates
 from peermap.data.readers.ids import id_columns
 from peermap.data.readers.text_tables import text_table, without_repeats
 
@@ -113,7 +113,7 @@ class Industries:
         rows = self.table
         column = self._id_column(index)
         if as_of is not None:
-            day = pd.Timestamp(as_of).tz_localize(None)
+            day = parse_bound(as_of, "`as_of`")
             rows = rows[~(rows["start"] > day) & ~(rows["end"] < day)]
         return rows.drop_duplicates(column, keep="last").set_index(column).reindex(index)
 
