@@ -17,6 +17,9 @@ def test_classify_writes_groups_and_a_map_and_carries_on(run, tmp_path):
     groups = pd.read_csv(tmp_path / "new/groups.csv")
     assert list(groups)[:5] == ["as_of", "company", "group", "name", "confidence"]
     assert (len(groups), groups["group"].nunique()) == (32, 4)
+    status, printed = run(f"{line} --groups 6 --previous old --no-map --out moved")
+    moved = pd.read_csv(tmp_path / "moved/moves.csv")["company"]
+    assert moved.iloc[-1] in printed.partition("Moves: the last")[2]
     status, printed = run(f"{line} --out old")
     assert (status, "holds another run" in printed) == (2, True)
 

@@ -136,3 +136,11 @@ def test_the_share_of_members_with_prices_is_noted():
     dataset = read_dataset(PRICES, membership=members)
     assert dataset.priced_share(DATES[30]) == (30, 40)  # on a holiday too
     assert "Members that have prices: 30 of 40 (75%)" in " ".join(dataset.notes())
+
+
+def test_a_holiday_on_the_first_day_is_no_late_start():
+    prices = PRICES.copy()
+    prices.iloc[0, :20] = np.nan
+    prices.iloc[:30, -1] = np.nan
+    [late] = [note for note in peermap.read_panel(prices).notes if note.topic == "late starts"]
+    assert [place.companies for place in late.places] == [(IDS[-1],)]

@@ -286,6 +286,9 @@ def test_a_dated_table_takes_its_features_from_a_file_of_prices(tmp_path):
     prices = str(tmp_path / "prices.csv")
     choice = peermap.decide(table, "valuation-mse", features=prices, n_groups=2, jobs=1)
     assert choice.test_score > choice.ungrouped_score
+    by_id = table.set_index("company").rename_axis("ticker")  # its first column now holds dates
+    again = peermap.decide(by_id, "valuation-mse", features=prices, n_groups=2, jobs=1)
+    assert again.test_score == choice.test_score
 
 
 @pytest.mark.parametrize("later", [20240328, "28/03/2024", "2024-03-28T00:00Z"])

@@ -1,11 +1,18 @@
 """peermap classify"""
 
+from typing import TYPE_CHECKING
+
 import peermap
 from peermap.cli import flags
 from peermap.cli.command import Flag, Keywords, takes
 from peermap.cli.console import say, show_table, sign_off
 from peermap.cli.inputs import workflow_keywords
 from peermap.core.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOVES_SHOWN = 10
 
 
 def parse_sizes(text: str) -> list[int]:
@@ -68,5 +75,14 @@ def classify(given: Keywords) -> None:
     show_table(result.overview(), digits=2)
     turnover = result.turnover
     if len(turnover):
-        show_table(turnover.astype({"as_of": str}), "Changes since the refit before", digits=2)
+        show_table(turnover.astype({"as_of": str}), "Changes since the refit before")
+        _show_moves(result.moves)
     sign_off(result)
+
+
+def _show_moves(moves: "pd.DataFrame") -> None:
+    if moves.empty:
+        return
+    latest = moves.tail(MOVES_SHOWN).astype({"as_of": str})
+    title = f"Moves: the last {len(latest)} of {len(moves):,}"
+    show_table(latest[["as_of", "company", "from_name", "to_name"]], title)

@@ -15,6 +15,7 @@ LEAD_ROWS = 756
 SMALLEST_LEAD = 0.15
 LEADING_SHARE = 0.02
 FEWEST_IN_A_COUNTRY = 5
+FIRST_WEEK = 5  # rows
 # From a frequency to its periods a year and pandas' name. A Sunday session opens the next week.
 FREQUENCIES = {
     "daily": (252, "D"),
@@ -51,6 +52,16 @@ def closed_days(returns: pd.DataFrame, periods_per_year: int) -> pd.DataFrame:
         closed[row] = away & (np.isin(stopped, holidays) | suffix_is_shut)
     closed |= _padded_holidays(moves, is_listed & ~moves & ~missing, exchanges)
     return pd.DataFrame(closed, returns.index, returns.columns)
+
+
+def known_or_closed(is_known: pd.DataFrame, closed: pd.DataFrame) -> pd.DataFrame:
+    """Where a company has a return, or a holiday explains why it has none."""
+    is_explained = (is_known | closed).to_numpy(copy=True)
+    if closed.any(axis=None):
+        # A holiday on which the data begin looks like a late listing.
+        is_there_by_then = is_explained[FIRST_WEEK : FIRST_WEEK + 1].all(axis=0)
+        is_explained[:FIRST_WEEK] |= is_there_by_then
+    return pd.DataFrame(is_explained, is_known.index, is_known.columns, copy=False)
 
 
 def _padded_holidays(moves: Flags, repeats: Flags, exchanges: Labels) -> Flags:

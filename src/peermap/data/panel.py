@@ -14,7 +14,7 @@ from peermap.core.errors import DataWarning, InputError
 from peermap.core.frequency import FREQUENCY_NAMES
 from peermap.core.types import DateLike, PathName
 from peermap.data import public
-from peermap.data.calendars import FREQUENCIES, closed_days, compounded
+from peermap.data.calendars import FREQUENCIES, closed_days, compounded, known_or_closed
 from peermap.data.edits import edited, edits_within, make_edits
 from peermap.data.kept import screened_once
 from peermap.data.notes import Note, iso_days
@@ -25,8 +25,6 @@ from peermap.data.readers.kinds import KINDS, settle_kind
 from peermap.data.readers.refusals import describe, naming, showing
 from peermap.data.readers.sources import read_source
 from peermap.data.screening import Screened, bridge, screen
-
-FIRST_WEEK = 5  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +94,7 @@ class Panel:
     @cached_property
     def complete_companies(self) -> pd.Index:
         """Those with a return on every day on which their exchange was open."""
-        closed = self.closed
-        is_known = self.returns.notna() | closed
-        if closed.any(axis=None):
-            # A holiday on which the data begin looks like a late listing.
-            is_known = is_known.iloc[FIRST_WEEK:]
-        return self.returns.columns[is_known.all()]
+        return self.returns.columns[known_or_closed(self.returns.notna(), self.closed).all()]
 
     def _flags(self, view: str) -> pd.DataFrame:
         nowhere = np.zeros(self.returns.shape, bool, order="F")

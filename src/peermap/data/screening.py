@@ -13,7 +13,7 @@ from peermap.core.errors import InputError
 from peermap.core.frequency import periods_per_year
 from peermap.core.protocols import Flags
 from peermap.data import findings
-from peermap.data.calendars import closed_days
+from peermap.data.calendars import closed_days, known_or_closed
 from peermap.data.edits import make_edits
 from peermap.data.notes import Note, Place, flag, flag_places, iso_days, on_days
 from peermap.data.prints import find_holds, hold_notes, ordinary_limits
@@ -52,7 +52,7 @@ def screen(table: pd.DataFrame, are_prices: bool, keep_holidays: bool) -> Screen
         *findings.twins(returns),
         *hold_notes(holds, bridged),
         *padded,
-        *findings.gaps(raw.notna() | closed | (reopens & bridged.notna())),
+        *findings.gaps(known_or_closed(raw.notna() | (reopens & bridged.notna()), closed)),
         *findings.calendar(returns.index),
         *findings.holidays(closed),
         *dropped,

@@ -39,8 +39,12 @@ def is_company_table(data: object, features: TableFeatures | None) -> bool:
         return True
     if data.empty:
         raise InputError("The data are empty. Give returns, or a row for each company.")
-    first_cells = [*data.index[:1].astype(str), *data.iloc[:1, 0].astype(str)]
-    return not any(map(is_date, first_cells))
+    if is_date(str(data.index[0])):
+        return False
+    has_ids = data.index.name == "company" or data.index.inferred_type == "string"
+    if has_ids and data.index.is_unique:  # then a first column of dates says when rows were known
+        return True
+    return not is_date(str(data.iat[0, 0]))
 
 
 def split_companies(

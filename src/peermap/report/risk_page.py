@@ -27,7 +27,7 @@ SHARE_COLUMNS: Columns = {
 BASKET_COLUMNS: Columns = {
     "company": ("Company", TEXT),
     "sell": ("Sell", "z.2f"),
-    "correlation": ("Correlation", "z.2f"),
+    "correlation": ("Forecast correlation", "z.2f"),
 }
 RECORD_COLUMNS: Columns = {
     "as_of": ("Chosen on", DATE),
@@ -183,7 +183,8 @@ def _places_to_look(risk: LatentRisk) -> list[Part]:
         ),
         Table(
             as_cells(anomalies.head(ROWS_SHOWN), ANOMALY_COLUMNS),
-            "The companies that the factors missed most in the last block. 1 is usual.",
+            "The companies that the factors missed most in the last block. 1 is usual. An extreme "
+            "move is dated by the next price, which confirms it.",
             "anomalies",
         ),
         Table(as_cells(pairs.head(ROWS_SHOWN), PAIR_COLUMNS), "The latest candidates.", "pairs"),

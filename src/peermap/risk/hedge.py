@@ -30,7 +30,8 @@ class Hedge:
     Attributes
     ----------
     basket
-        Each ``company``, how much of it to ``sell``, and its ``correlation`` with the position.
+        Each ``company``, how much of it to ``sell``, and its forecast ``correlation`` with the
+        position.
     unhedged, hedged
         The forecasts without the basket and with it.
     record
@@ -60,9 +61,9 @@ class Hedge:
         wins = (self.record["hedged"] < self.record["market_hedged"]).sum()
         return [
             advice,
-            f"Out of sample, baskets chosen this way took it from {means['unhedged']:.1%} to "
-            f"{means['hedged']:.1%}. Selling the market took it to {means['market_hedged']:.1%}, "
-            f"and did worse in {wins} of {len(self.record)} blocks.",
+            f"Out of sample, such baskets took the volatility of {self.company} from "
+            f"{means['unhedged']:.1%} to {means['hedged']:.1%}. Selling the market took it to "
+            f"{means['market_hedged']:.1%}, and did worse in {wins} of {len(self.record)} blocks.",
         ]
 
 

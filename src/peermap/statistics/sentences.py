@@ -186,7 +186,7 @@ def _answer(sharpe: pd.Series, tests: pd.DataFrame, subject: str) -> list[str]:
         f"{test['standard_error']:.2f} ({pvalue})"
     )
     if test["difference"] > 0:
-        gap += ", so a small edge could go unseen"
+        gap += ", so an edge could go unseen"
     return [f"{opening} {ratios}.", f"{gap}."]
 
 
@@ -327,7 +327,8 @@ def _validation(figures: dict[str, float]) -> list[str]:
     if "winner_test_score" in figures:
         parts.append(
             f"The winners score {figures['winner_validation_score']:.3g} in validation and "
-            f"{figures['winner_test_score']:.3g} in the test, each refit counted by its length."
+            f"{figures['winner_test_score']:.3g} in the test, each refit counted by its length. "
+            "These are the objective's scores, not the results of trading."
         )
     return parts
 

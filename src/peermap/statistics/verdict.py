@@ -90,7 +90,10 @@ def judge(
     priced_shares = _priced_shares(selections)
     days = len(excess_returns)
     if days < MIN_DAYS:
-        sentence = f"No conclusion: the test has {days} returns, and needs at least {MIN_DAYS}."
+        sentence = (
+            f"No conclusion: the test has {days} returns, and needs at least {MIN_DAYS}. Give a "
+            "longer history, or shorten `training`."
+        )
         return Verdict([sentence, *coverage(priced_shares)], pd.DataFrame(columns=TEST_COLUMNS), {})
     comparisons = study_comparisons(excess_returns, table)
     returns = comparisons.returns
