@@ -32,7 +32,15 @@ classification() {
 }
 
 valuation() {
-    $python replication/valuation/run.py sp500 --test-from 2015
+    # Release 0.1.0 is one of the rivals. It comes from the git history, and reads the same files.
+    release=$(mktemp -d)
+    git archive 8b4f6b9 src | tar -x -C "$release"
+    data=$($python -c 'import peermap; print(peermap.fetch("sp500").prices.parent)')
+    PYTHONPATH="$release/src" $python -m peermap value "$data/prices.parquet" --test-from 2015 \
+        --fundamentals "$data/fundamentals.csv" --industries "$data/industries.csv" \
+        --out "$release/run"
+    $python replication/valuation/run.py sp500 --test-from 2015 --earlier "$release/run/values.csv"
+    rm -r "$release"
 }
 
 risk() {

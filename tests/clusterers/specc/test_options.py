@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from peermap import Specc, specc
-from peermap.clusterers.specc import problem
+from peermap.clusterers.specc import point_set
 from peermap.core.errors import InputError
 from tests.clusterers.specc import awkward
 
@@ -69,7 +69,7 @@ def test_nystrom_finds_clear_groups_without_measuring_all_pairs(monkeypatch):
         return cdist(left, right, metric)
 
     pairs = []
-    monkeypatch.setattr(problem, "cdist", counted)
+    monkeypatch.setattr(point_set, "cdist", counted)
     side = np.arange(3000) % 2
     points = np.random.default_rng(0).normal(size=(3000, 2)) + 12 * side[:, None]
     specc(points, 2, nystrom=40)
