@@ -91,12 +91,8 @@ def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
 
 def _map(features: Floats, embedder: Plugin, clusterer: Plugin | None, seed: int) -> _Map:
     points = embedder.embed(features, seed=seed)
-    labels = np.full((len(GROUPS_OF_FIGURE), len(points)), FAILED)
-    causes = []
-    if clusterer is not None:
-        for row, count in enumerate(GROUPS_OF_FIGURE.values()):
-            found, cause = clusterer.partition(points, [count], [seed])
-            labels[row] = found[0, 0]
-            if cause:
-                causes.append(cause)
-    return _Map(points=points, labels=labels, causes=causes)
+    counts = list(GROUPS_OF_FIGURE.values())
+    if clusterer is None:
+        return _Map(points=points, labels=np.full((len(counts), len(points)), FAILED), causes=[])
+    labels, cause = clusterer.partition(points, counts, [seed])
+    return _Map(points=points, labels=labels[:, 0].astype(int), causes=[cause] if cause else [])

@@ -80,7 +80,7 @@ def _figures_seconds(plan: Plan) -> float:
     refit = plan.refits[-1]
     grid = plan.grids[refit]
     n_companies = len(refit.companies)
-    one_coloured = Grid(grid.embedders[:1], grid.clusterers[:1], (1,), len(GROUPS_OF_FIGURE))
+    one_coloured = Grid(grid.embedders[:1], grid.clusterers[:1], tuple(GROUPS_OF_FIGURE.values()))
     others = (len(PERPLEXITIES) - 1) * map_seconds(grid.embedders[0], n_companies)
     return grid_seconds(one_coloured, n_companies) + others
 
