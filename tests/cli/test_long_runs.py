@@ -112,8 +112,8 @@ def test_a_stopped_run_takes_its_workers_along_and_resumes(start, run, small_stu
     Path("stall").unlink()
     Path("calls").unlink()
     assert run(f"{command} --jobs 1")[0] == 0
-    # The last refit's two maps, and Figures 2 and 3. The other four maps come from the cache.
-    assert len(Path("calls").read_text().split()) == 2 + 2
+    # The last refit's two maps, and that of the figures. The other four come from the cache.
+    assert len(Path("calls").read_text().split()) == 2 + 1
     assert_same_tables_as_an_undisturbed_run(run, small_study)
 
 
