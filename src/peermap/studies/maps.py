@@ -1,7 +1,7 @@
 """The maps of the paper's Figures 1 to 3. They illustrate, and feed no result."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ from peermap.core.limits import largest_perplexity
 from peermap.core.plugin import Plugin
 from peermap.core.protocols import FAILED, Floats, Labels
 from peermap.core.seeds import derive_seed
-from peermap.data.dataset import Dataset
 from peermap.engine.recall import Arrays, recall_or_run
 from peermap.grouping.points import make_points
 from peermap.registry.making import make
@@ -34,53 +33,55 @@ class _Map(Arrays):
 
 @dataclass(frozen=True)
 class Drawing:
-    """Maps that the workers have begun, one for each of the `perplexities`."""
+    """Maps that the workers have begun, one for each of the `perplexities`; by default, none.
 
-    known: Dataset
-    companies: pd.Index
-    clusterer: Plugin
-    perplexities: list[int]
-    maps: Iterator[_Map]
+    `companies` has the columns ``company`` and ``industry``, and `clusterer` is its label.
+    """
+
+    companies: pd.DataFrame = field(default_factory=pd.DataFrame)
+    clusterer: str = ""
+    perplexities: Sequence[int] = ()
+    maps: Iterable[_Map] = ()
 
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Wait for the maps, and give `Study.maps` and `.map_groups`."""
-        industry = pd.array([None] * len(self.companies), dtype="str")
-        if self.known.industries is not None:
-            labels = self.known.industries.labels(self.companies, self.known.date)
-            industry = labels.iloc[:, 0].array
         points = []
         groups = []
         for perplexity, own in zip(self.perplexities, self.maps, strict=True):
-            rows = pd.DataFrame({"perplexity": perplexity, "company": self.companies})
+            rows = self.companies.assign(perplexity=perplexity)
             points.append(rows.assign(x=own.points[:, 0], y=own.points[:, 1]))
             for figure, group in zip(GROUPS_OF_FIGURE, own.labels, strict=True):
-                if (group == FAILED).any():
-                    continue
-                about = {"figure": figure, "industry": industry, "clusterer": self.clusterer.label}
-                groups.append(rows.assign(**about, group=group))
+                if not (group == FAILED).any():
+                    groups.append(rows.assign(figure=figure, clusterer=self.clusterer, group=group))
         return _stacked(points, MAP_COLUMNS), _stacked(groups, GROUP_COLUMNS)
 
 
 def start_maps(plan: Plan) -> Drawing:
     """Begin to map the last training window, if the study uses t-SNE."""
+    if not plan.method.perplexities_used:
+        return Drawing()
     known = plan.dataset.before(len(plan.dataset.returns))
     if not plan.refits[-1].clusters_features:
         known = replace(known, features=None)
     universe = known.full_universe(plan.windows.training)
     companies = universe.companies
     perplexities = [value for value in PERPLEXITIES if value <= largest_perplexity(len(companies))]
-    clusterer = plan.method.clusterers[0]
-    if not plan.method.perplexities_used or not perplexities:
-        return Drawing(known, companies, clusterer, [], iter(()))
+    if not perplexities:
+        return Drawing()
     coloured = max(value for value in perplexities if value <= COLOURED_PERPLEXITY)
     features = make_points(known, universe, plan.method.preparation).table.to_numpy()
     seed = derive_seed(plan.settings.seed, "figures")
+    clusterer = plan.method.clusterers[0]
     tasks = []
     for perplexity in perplexities:
         embedder = make("embedder", "tsne", perplexity=perplexity)
         tasks.append((features, embedder, clusterer if perplexity == coloured else None, seed))
     drawn = recall_or_run(_map, _Map, tasks, "Drawing maps", plan.workers, plan.results_cache)
-    return Drawing(known, companies, clusterer, perplexities, drawn)
+    industry = pd.array([None] * len(companies), dtype="str")
+    if known.industries is not None:
+        industry = known.industries.labels(companies, known.date).iloc[:, 0].array
+    table = pd.DataFrame({"company": companies, "industry": industry})
+    return Drawing(table, clusterer.label, perplexities, drawn)
 
 
 def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
